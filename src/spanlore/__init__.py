@@ -1,0 +1,55 @@
+"""Fine-grained named entity recognition for short, lower-case, misspelt text."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from spanlore.errors import SpanloreError
+from spanlore.version import __version__
+
+if TYPE_CHECKING:
+    from spanlore.corpus.reading import read
+    from spanlore.corpus.writing import write
+    from spanlore.runtime.loading import load
+    from spanlore.runtime.recognizer import Recognizer
+    from spanlore.scoring.evaluation import Evaluation, evaluate
+    from spanlore.text.document import Document, Entity
+    from spanlore.training.api import export, train
+
+__all__ = [
+    "Document",
+    "Entity",
+    "Evaluation",
+    "Recognizer",
+    "SpanloreError",
+    "__version__",
+    "evaluate",
+    "export",
+    "load",
+    "read",
+    "train",
+    "write",
+]
+
+# Each name is imported on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "Document": "text.document",
+    "Entity": "text.document",
+    "Evaluation": "scoring.evaluation",
+    "Recognizer": "runtime.recognizer",
+    "evaluate": "scoring.evaluation",
+    "export": "training.api",
+    "load": "runtime.loading",
+    "read": "corpus.reading",
+    "train": "training.api",
+    "write": "corpus.writing",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'spanlore' has no attribute {name!r}")
+        return getattr(import_module(f"spanlore.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

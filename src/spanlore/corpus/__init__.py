@@ -1,0 +1,1 @@
+"""Labelled files and text to tag: reading, writing and checking."""

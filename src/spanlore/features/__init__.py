@@ -1,0 +1,1 @@
+"""From words to the arrays that a network reads."""

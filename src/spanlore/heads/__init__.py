@@ -1,0 +1,14 @@
+"""The NumPy side of each head: its arrays and its decoding."""
+
+from spanlore.heads.base import Head, HeadName
+from spanlore.heads.clac_sequence import ClacSequence
+from spanlore.heads.clac_span import ClacSpan
+from spanlore.heads.crf import Crf
+from spanlore.heads.word_span import WordSpan
+
+HEADS: dict[HeadName, type[Head]] = {
+    "clac-sequence": ClacSequence,
+    "clac-span": ClacSpan,
+    "crf": Crf,
+    "word-span": WordSpan,
+}

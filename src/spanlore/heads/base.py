@@ -1,0 +1,53 @@
+"""What every head offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from spanlore.features.arrays import Array
+from spanlore.features.windows import Window
+from spanlore.text.document import Span
+
+HeadName = Literal["clac-sequence", "clac-span", "crf", "word-span"]
+
+
+class HeadSettings(BaseModel):
+    """The settings that shape a head. Those after `head` concern `word-span` alone."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    head: HeadName = "word-span"
+    max_width: int = Field(12, ge=1, le=256)
+    hidden_size: int = Field(256, ge=1)
+    min_probability: float = Field(0.5, gt=0, lt=1)
+
+
+class Head(ABC):
+    """Turns a window into its network's inputs and targets, and the outputs into spans.
+
+    Arrays have no batch axis, and spans count words from the start of the window.
+    """
+
+    def __init__(self, labels: Sequence[str], settings: HeadSettings) -> None:
+        self.labels = list(labels)
+        self.settings = settings
+
+    def inputs(self, window: Window) -> dict[str, Array]:
+        """What the network takes after the encoder's vectors, by its arguments' names."""
+        return {}
+
+    @abstractmethod
+    def targets(self, window: Window, spans: Sequence[Span]) -> Array:
+        """The class of each thing that the network scores."""
+
+    @abstractmethod
+    def decode(self, window: Window, outputs: Sequence[Array]) -> list[Span]:
+        """Spans that do not overlap, in order. The outputs may be padded at their ends."""
+
+
+def softmax(scores: Array) -> Array:
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

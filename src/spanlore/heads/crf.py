@@ -1,0 +1,77 @@
+"""A linear-chain CRF over the BIO tags of words: Viterbi, and the marginals of spans."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from spanlore.corpus.tags import bio_tags, spans_from_tags, tags_from_spans
+from spanlore.features.arrays import Array, word_means
+from spanlore.features.windows import Window
+from spanlore.heads.base import Head
+from spanlore.text.document import Span
+
+
+class Crf(Head):
+    """A span's probability is that of all paths that give it its tags and end it there."""
+
+    @cached_property
+    def tags(self) -> list[str]:
+        return bio_tags(self.labels)
+
+    def inputs(self, window: Window) -> dict[str, Array]:
+        return {"word_means": word_means(window)}
+
+    def targets(self, window: Window, spans: Sequence[Span]) -> Array:
+        tags = tags_from_spans(spans, window.word_count)
+        return np.array([self.tags.index(tag) for tag in tags], dtype=np.int64)
+
+    def decode(self, window: Window, outputs: Sequence[Array]) -> list[Span]:
+        emissions = outputs[0][: window.word_count].astype(np.float64)
+        transitions, start, end = outputs[1:]
+        emissions[0] += start
+        emissions[-1] += end
+        path = viterbi(emissions, transitions)
+        spans = spans_from_tags(self.tags[tag] for tag in path)
+        if not spans:
+            return []
+        before, after = forward_backward(emissions, transitions)
+        total = _log_sum(before[-1])
+
+        def probability(first: int, last: int, label: str) -> float:
+            score = before[first, path[first]]
+            for at in range(first + 1, last + 1):
+                score += transitions[path[at - 1], path[at]] + emissions[at, path[at]]
+            if last + 1 < len(path):
+                onward = transitions[path[last]] + emissions[last + 1] + after[last + 1]
+                score += _log_sum(np.delete(onward, self.tags.index(f"I-{label}")))
+            return min(float(np.exp(score - total)), 1.0)
+
+        return [span._replace(probability=probability(*span[:3])) for span in spans]
+
+
+def viterbi(emissions: Array, transitions: Array) -> list[int]:
+    """The best path, given emissions [words, tags] and transitions [from, to]."""
+    best, origins = emissions[0], []
+    for emission in emissions[1:]:
+        scores = best[:, None] + transitions
+        origins.append(scores.argmax(axis=0))
+        best = scores.max(axis=0) + emission
+    path = [int(best.argmax())]
+    for origin in reversed(origins):
+        path.append(int(origin[path[-1]]))
+    return path[::-1]
+
+
+def forward_backward(emissions: Array, transitions: Array) -> tuple[Array, Array]:
+    """Log-sums [words, tags] of the paths up to and including each word, and of those after it."""
+    before, after = emissions.copy(), np.zeros_like(emissions)
+    for at in range(1, len(emissions)):
+        before[at] += _log_sum(before[at - 1] + transitions.T)
+        after[-at - 1] = _log_sum(transitions + emissions[-at] + after[-at])
+    return before, after
+
+
+def _log_sum(scores: Array) -> Array:
+    top = scores.max(axis=-1)
+    return np.asarray(top + np.log(np.exp(scores - top[..., None]).sum(axis=-1)))

@@ -1,0 +1,53 @@
+"""Our span head: one class for every run of up to `max_width` words, decoded best first."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from spanlore.features.arrays import Array, word_means
+from spanlore.features.windows import Window, without_overlaps
+from spanlore.heads.base import Head, softmax
+from spanlore.text.document import Span
+
+
+class WordSpan(Head):
+    """Class 0 is "no entity".
+
+    A span is kept for its probability of being any entity, not for that of its best type.
+    Otherwise a sure name whose type is split between artist and athlete would be lost.
+    """
+
+    def inputs(self, window: Window) -> dict[str, Array]:
+        firsts, lasts = candidates(window.word_count, self.settings.max_width)
+        return {"word_means": word_means(window), "firsts": firsts, "lasts": lasts}
+
+    def targets(self, window: Window, spans: Sequence[Span]) -> Array:
+        firsts, lasts = candidates(window.word_count, self.settings.max_width)
+        targets = np.zeros(len(firsts), dtype=np.int64)
+        for first, last, label, _ in spans:
+            targets[(firsts == first) & (lasts == last)] = self.labels.index(label) + 1
+        return targets
+
+    def decode(self, window: Window, outputs: Sequence[Array]) -> list[Span]:
+        firsts, lasts = candidates(window.word_count, self.settings.max_width)
+        probabilities = softmax(outputs[0][: len(firsts)])
+        is_entity, types = 1 - probabilities[:, 0], probabilities[:, 1:]
+        kept = np.flatnonzero(is_entity > self.settings.min_probability)
+        return without_overlaps(
+            Span(
+                int(firsts[at]),
+                int(lasts[at]),
+                self.labels[types[at].argmax()],
+                float(types[at].max()),
+            )
+            for at in kept[np.argsort(-is_entity[kept], kind="stable")]
+        )
+
+
+@lru_cache(512)
+def candidates(word_count: int, max_width: int) -> tuple[Array, Array]:
+    """The first and the last word of every span that is scored."""
+    firsts, lasts = np.triu_indices(word_count)
+    narrow = lasts - firsts < max_width
+    return firsts[narrow].astype(np.int64), lasts[narrow].astype(np.int64)

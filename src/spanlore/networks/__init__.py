@@ -1,0 +1,1 @@
+"""The PyTorch side of each head, and the encoder."""

@@ -1,0 +1,97 @@
+"""Pretrained encoders. This is the one module that knows transformers and its quirks."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from tokenizers import Tokenizer, pre_tokenizers
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from spanlore.errors import SpanloreError, first_line
+
+# These name code to fetch or places on the machine that trained, so a model folder has no say.
+_DROPPED_KEYS = ("auto_map", "attn_implementation", "experts_implementation", "name_or_path")
+
+
+class Encoder(nn.Module):
+    """Piece ids [batch, pieces] to vectors [batch, pieces, size]."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        if getattr(model, "pooler", None) is not None:
+            model.pooler = None
+        self.model = model
+        self.size: int = model.config.hidden_size
+        self.padding: int = model.config.pad_token_id or 0
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "Encoder":
+        """An encoder of the right shape, with weights still to be loaded."""
+        with _quietly():
+            settings = AutoConfig.for_model(**_plain(config))
+            return cls(AutoModel.from_config(settings, trust_remote_code=False).float())
+
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
+        vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        return vectors
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return _plain(json.loads(self.model.config.to_json_string(use_diff=False)))
+
+    @property
+    def max_pieces(self) -> int:
+        """RoBERTa's family counts positions from after the padding id, and so has fewer."""
+        reserved = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
+        return int(getattr(self.model.config, "max_position_embeddings", 512) - reserved)
+
+    def freeze_embeddings(self) -> None:
+        self.model.get_input_embeddings().requires_grad_(False)
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    encoder: Encoder
+    tokenizer_json: str
+    unknown_piece: int
+
+
+def load_pretrained(name: str) -> Pretrained:
+    """Load an encoder and its tokenizer from a folder or from the Hugging Face Hub."""
+    try:
+        with _quietly():
+            wrapper: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype="float32")
+    except (OSError, ValueError) as error:
+        raise SpanloreError(
+            f"The encoder {name} did not load ({first_line(error)}). Give --encoder a folder or "
+            "the name of a model on the Hugging Face Hub."
+        ) from error
+    if model.config.is_encoder_decoder or not hasattr(wrapper, "backend_tokenizer"):
+        raise SpanloreError(f"{name} is no encoder with a fast tokenizer. Choose one like XLM-R.")
+    tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
+    if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
+        tokenizer.pre_tokenizer.add_prefix_space = True  # Each word is cut as if after a space.
+    return Pretrained(Encoder(model), tokenizer.to_str(), wrapper.unk_token_id or 0)
+
+
+def _plain(config: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in config.items() if not any(d in key for d in _DROPPED_KEYS)}
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hide reports on the pretraining heads that are left out, which only alarm."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

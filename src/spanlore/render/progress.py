@@ -1,0 +1,32 @@
+"""Progress bars, on standard error and only where it is a terminal."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+
+class Advance(Protocol):
+    def __call__(self, by: int = 1, *, note: str = "") -> None: ...
+
+
+@contextmanager
+def progress_bar(title: str, total: int | None = None, done: int = 0) -> Iterator[Advance]:
+    """Yield a function that moves the bar on. The bar is gone when the block ends."""
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.fields[note]}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        task = bar.add_task(title, total=total, completed=done, note="")
+        yield lambda by=1, *, note="": bar.update(task, advance=by, note=note)

@@ -1,0 +1,1 @@
+"""The model folder, the back ends and the recogniser."""

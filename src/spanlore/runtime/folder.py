@@ -1,0 +1,101 @@
+"""Reading and publishing a model folder."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from pydantic import ValidationError
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.features.subwords import Subwords
+from spanlore.features.windows import WindowCutter
+from spanlore.heads import HEADS
+from spanlore.heads.base import Head
+from spanlore.runtime.manifest import FORMAT, Manifest, StoredFile
+from spanlore.storage.files import digest, flush, write_text
+from spanlore.storage.folders import remove_generations
+
+MANIFEST = "spanlore.json"
+CHECKPOINT = "checkpoint"
+_GENERATIONS = ("tokenizer", "weights", "graphs")
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """A model on disk. Nothing outside `boundary` is read, whatever the manifest or a link says."""
+
+    path: Path
+    manifest: Manifest
+    boundary: Path
+
+    @classmethod
+    def open(cls, path: Path, boundary: Path | None = None) -> "ModelFolder":
+        return cls(path, _read_manifest(path), (boundary or path).resolve())
+
+    def file(self, stored: StoredFile) -> Path:
+        """The path of one of the model's files, once it is known to be whole."""
+        path = self.path / stored.path
+        if not path.resolve().is_relative_to(self.boundary):
+            raise self.damaged(f"{stored.path} leads outside the folder")
+        if not path.is_file():
+            raise self.damaged(f"{stored.path} is missing")
+        if digest(path) != stored.sha256:
+            raise self.damaged(f"{stored.path} is not as it was written")
+        return path
+
+    def head(self) -> Head:
+        settings = self.manifest.member.head
+        return HEADS[settings.head](self.manifest.labels, settings)
+
+    def cutter(self) -> WindowCutter:
+        member = self.manifest.member
+        subwords = Subwords(
+            self.file(member.tokenizer).read_text(encoding="utf-8"),
+            unknown=member.unknown_piece,
+            lowercase=self.manifest.lowercase,
+        )
+        return WindowCutter(subwords, member.window, member.special_tokens)
+
+    def damaged(self, problem: str) -> SpanloreError:
+        return _damaged(self.path, problem)
+
+
+def stored(folder: Path, path: Path) -> StoredFile:
+    """The manifest's record of a file that has just been written into the folder."""
+    flush(path)
+    return StoredFile(path=path.relative_to(folder).as_posix(), sha256=digest(path))
+
+
+def publish(folder: Path, manifest: Manifest) -> None:
+    """Make `manifest` the folder's model in one step, then remove the files it does not name."""
+    write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
+    used = {PurePosixPath(file.path).parts[0] for file in manifest.member.files()}
+    for stem in _GENERATIONS:
+        remove_generations(folder, stem, keep=used)
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST).is_file():
+        if (folder / CHECKPOINT).is_dir():
+            raise SpanloreError(f"{folder} holds an unfinished run. Finish it with train --resume.")
+        raise SpanloreError(
+            f"{folder} is no model folder: it has no {MANIFEST}. Name a folder that "
+            "'spanlore train' wrote."
+        )
+    try:
+        record = json.loads((folder / MANIFEST).read_bytes())
+        if record["format"] > FORMAT:
+            raise SpanloreError(
+                f"{folder} has model format {record['format']}, and this version of Spanlore reads "
+                f"up to {FORMAT}. Upgrade Spanlore."
+            )
+        return Manifest.model_validate(record)
+    except ValidationError as error:
+        key = ".".join(map(str, error.errors()[0]["loc"]))
+        raise _damaged(folder, f"{MANIFEST} has no valid {key}") from error
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise _damaged(folder, f"{MANIFEST} cannot be read: {first_line(error)}") from error
+
+
+def _damaged(folder: Path, problem: str) -> SpanloreError:
+    return SpanloreError(f"The model in {folder} is damaged: {problem}. Copy or train it again.")

@@ -1,0 +1,56 @@
+"""Running an exported member on the CPU with ONNX Runtime."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import onnxruntime
+
+from spanlore.features.arrays import piece_ids
+from spanlore.features.windows import Window
+from spanlore.runtime.folder import ModelFolder
+from spanlore.runtime.manifest import Graphs
+from spanlore.text.document import Span
+
+
+class OnnxBackend:
+    """Runs one window at a time on each of several threads.
+
+    Dynamic int8 takes its scales from the whole input, so in a batch one text would change the
+    scores of another. Single windows also need no padding.
+    """
+
+    def __init__(self, folder: ModelFolder, graphs: Graphs, threads: int | None) -> None:
+        for data in graphs.data:
+            folder.file(data)
+        self._head = folder.head()
+        self._encoder_graph = _session(folder.file(graphs.encoder))
+        self._head_graph = _session(folder.file(graphs.head))
+        self._threads = threads or _usable_cores()
+
+    def predict(self, windows: Sequence[Window]) -> list[list[Span]]:
+        if self._threads == 1 or len(windows) < 2:
+            return list(map(self._predict_one, windows))
+        # No thread outlives the call, so a process that has tagged can still fork.
+        with ThreadPoolExecutor(self._threads) as pool:
+            return list(pool.map(self._predict_one, windows))
+
+    def _predict_one(self, window: Window) -> list[Span]:
+        (pieces,) = self._encoder_graph.run(None, {"ids": piece_ids(window)[None]})
+        inputs = {name: array[None] for name, array in self._head.inputs(window).items()}
+        outputs = self._head_graph.run(None, {"pieces": pieces, **inputs})
+        return self._head.decode(window, [output[0] for output in outputs])
+
+
+def _session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""Safe writes, locks and downloads."""

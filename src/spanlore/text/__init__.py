@@ -1,0 +1,1 @@
+"""Documents, entities, words and sentences."""

@@ -1,0 +1,120 @@
+"""A text and the entities that point into it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from spanlore.text.markup import highlight
+from spanlore.text.words import Offsets, split_words
+
+
+class Span(NamedTuple):
+    """An entity counted in words, `first` to `last` inclusive: the form in which models answer."""
+
+    first: int
+    last: int
+    label: str
+    probability: float | None = None
+
+    def shifted(self, by: int) -> "Span":
+        return Span(self.first + by, self.last + by, self.label, self.probability)
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A labelled stretch of a text. `start` and `end` count code points; `end` is exclusive."""
+
+    start: int
+    end: int
+    text: str
+    label: str
+    score: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        score = {} if self.score is None else {"score": round(self.score, 4)}
+        return {"start": self.start, "end": self.end, "text": self.text, "label": self.label} | score
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a document was read. In a file of one word a line, `word_lines` has each one's line."""
+
+    source: str
+    line: int
+    word_lines: Sequence[int] = ()
+
+    def __str__(self) -> str:
+        return f"{self.source}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text with its entities, gold or predicted.
+
+    `word_offsets` is set when the source came already cut into words, which are then kept.
+    `meta` holds a record's other keys; Spanlore itself reads `lang` and `noisy` there.
+    """
+
+    text: str
+    entities: Sequence[Entity] = ()
+    id: Any = field(default=None, kw_only=True)
+    word_offsets: Sequence[Offsets] | None = field(default=None, kw_only=True, repr=False)
+    meta: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    origin: Origin | None = field(default=None, kw_only=True, repr=False, compare=False)
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], spans: Iterable[Span] = (), **fields: Any) -> Self:
+        """Join the words with single spaces. A span is `(first word, last word, label)`."""
+        offsets, position = [], 0
+        for word in words:
+            offsets.append((position, position + len(word)))
+            position += len(word) + 1
+        text = " ".join(words)
+        entities = entities_of(text, offsets, (Span(*span) for span in spans))
+        return cls(text, entities, word_offsets=tuple(offsets), **fields)
+
+    @property
+    def lang(self) -> str | None:
+        lang = self.meta.get("lang")
+        return lang if isinstance(lang, str) and lang else None
+
+    @property
+    def words(self) -> list[str]:
+        return [self.text[start:end] for start, end in offsets_of(self)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that JSON Lines files hold."""
+        record = {} if self.id is None else {"id": self.id}
+        record |= {"text": self.text, "entities": [entity.to_dict() for entity in self.entities]}
+        if self.word_offsets is not None and list(self.word_offsets) != split_words(self.text):
+            record["word_offsets"] = [list(word) for word in self.word_offsets]
+        return record | {key: value for key, value in self.meta.items() if key not in record}
+
+    def _repr_html_(self) -> str:
+        return highlight(self.text, self.entities)
+
+
+def offsets_of(document: Document) -> Sequence[Offsets]:
+    """The document's own words, or else ours."""
+    return split_words(document.text) if document.word_offsets is None else document.word_offsets
+
+
+def entities_of(text: str, words: Sequence[Offsets], spans: Iterable[Span]) -> tuple[Entity, ...]:
+    """Turn spans of words into entities with offsets."""
+    edges = ((words[span.first][0], words[span.last][1], span) for span in spans)
+    return tuple(
+        Entity(start, end, text[start:end], span.label, span.probability)
+        for start, end, span in edges
+    )
+
+
+def place_of(document: Document, entity: Entity | None = None) -> str:
+    """The file and line of a document or of one of its entities, for messages."""
+    origin = document.origin
+    if origin is None:
+        return f"the text {document.text[:40]!r}"
+    if entity and origin.word_lines and document.word_offsets:
+        for (start, _), line in zip(document.word_offsets, origin.word_lines, strict=False):
+            if start >= entity.start:
+                return f"{origin.source}:{line}"
+    return str(origin)

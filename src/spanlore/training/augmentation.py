@@ -1,0 +1,83 @@
+"""Changes that make curated training sentences more like the text that users tag."""
+
+import random
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from spanlore.text.document import Span
+from spanlore.text.words import split_words
+
+_MIN_STRETCH = 3
+_END_MARKS = {".", "。", "।", "!", "?"}
+_QUOTES = [('"', '"'), ('"', '"'), ("'", "'"), ("“", "”")]
+
+
+class Sentence(NamedTuple):
+    words: Sequence[str]
+    spans: Sequence[Span]
+
+
+def resplit(sentence: Sentence) -> Sentence:
+    """Cut the words as raw text is cut, so that `l'italie` is three words here too."""
+    parts = [
+        [word[start:end] for start, end in split_words(word)] or [word] for word in sentence.words
+    ]
+    edges = list(accumulate(map(len, parts), initial=0))
+    return Sentence(
+        [part for word in parts for part in word],
+        [Span(edges[span.first], edges[span.last + 1] - 1, span.label) for span in sentence.spans],
+    )
+
+
+def entity_free_stretch(sentence: Sentence, chance: random.Random) -> Sentence | None:
+    """A run of words between the entities, as a sentence of its own. Longer runs are likelier.
+
+    Where every sentence has an entity, a model learns to find one in any text.
+    """
+    words = sentence.words
+    starts = [0, *(span.last + 1 for span in sentence.spans)]
+    stops = [*(span.first for span in sentence.spans), len(words)]
+    runs = [list(words[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+    runs = [run for run in runs if sum(word[:1].isalpha() for word in run) >= _MIN_STRETCH]
+    if not runs:
+        return None
+    (run,) = chance.choices(runs, weights=[len(run) for run in runs])
+    if chance.random() < 0.5:  # A name usually follows "by" or "in", so do not always end there.
+        run = run[: chance.randint(max(_MIN_STRETCH, len(run) - 2), len(run))]
+    if words[-1] in _END_MARKS and run[-1] not in _END_MARKS and chance.random() < 0.5:
+        run.append(words[-1])
+    return Sentence(run, [])
+
+
+def punctuate(sentence: Sentence, chance: random.Random) -> Sentence:
+    """Add commas, hyphens and quotation marks, and sometimes drop the final stop.
+
+    MultiCoNER keeps commas only inside names, so a model would take any comma for a sign of one.
+    """
+    words, spans = list(sentence.words), sentence.spans
+    is_last_free = not spans or spans[-1].last < len(words) - 1
+    if len(words) > 1 and words[-1] in _END_MARKS and is_last_free and chance.random() < 0.3:
+        words.pop()
+    inner = {gap for span in spans for gap in range(span.first + 1, span.last + 1)}
+    edges = {gap for span in spans for gap in (span.first, span.last + 1)}
+    ends = {span.last + 1 for span in spans}
+    marks: list[list[str]] = [[] for _ in range(len(words) + 1)]  # Those before each word.
+    for gap in range(1, len(words)):
+        if not (words[gap - 1][-1:].isalnum() and words[gap][:1].isalnum()):
+            continue
+        if gap not in inner and chance.random() < (0.3 if gap in ends else 0.07):
+            marks[gap].append(",")
+        elif gap not in edges and chance.random() < 0.02:
+            marks[gap].append("-")
+    for span in spans:
+        if chance.random() < 0.08:
+            opening, closing = chance.choice(_QUOTES)
+            marks[span.first].append(opening)
+            marks[span.last + 1].insert(0, closing)
+    shifts = list(accumulate(map(len, marks)))
+    return Sentence(
+        [each for before, word in zip(marks, words, strict=False) for each in (*before, word)]
+        + marks[-1],
+        [Span(s.first + shifts[s.first], s.last + shifts[s.last], s.label) for s in spans],
+    )

@@ -1,0 +1,68 @@
+"""An epoch's batches. They follow from the seed and the epoch alone, so a run can be resumed."""
+
+import random
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from spanlore.features.windows import Window, WindowCutter, sentences_of
+from spanlore.text.alignment import words_and_spans
+from spanlore.text.document import Document, Span
+from spanlore.training.augmentation import Sentence, entity_free_stretch, punctuate, resplit
+from spanlore.training.recipe import Recipe
+
+_BATCHES_SORTED_TOGETHER = 50
+
+
+class Example(NamedTuple):
+    window: Window
+    spans: Sequence[Span]
+
+
+def training_sentences(documents: Iterable[Document]) -> Iterator[Sentence]:
+    """The sentences as tagging finds them, except that none ends inside an entity."""
+    for document in documents:
+        offsets, spans = words_and_spans(document)
+        words = [document.text[start:end] for start, end in offsets]
+        inner = {word for span in spans for word in range(span.first + 1, span.last + 1)}
+        starts = [run.start for run in sentences_of(document, offsets) if run.start not in inner]
+        firsts = [span.first for span in spans]
+        for start, stop in pairwise([*starts, len(words)]):
+            own = spans[bisect_left(firsts, start) : bisect_left(firsts, stop)]
+            if start < stop:
+                yield Sentence(words[start:stop], [span.shifted(-start) for span in own])
+
+
+def epoch_batches(
+    sentences: Sequence[Sentence], cutter: WindowCutter, recipe: Recipe, epoch: int
+) -> list[list[Example]]:
+    """Batches of windows of like length, in random order."""
+    chance = random.Random(f"{recipe.seed} {epoch}")
+    examples = [
+        Example(window, window.within(sentence.spans))
+        for sentence in _augmented(sentences, recipe, chance)
+        for window in cutter.cut(sentence.words)
+    ]
+    chance.shuffle(examples)
+    size, batches = recipe.batch_size, []
+    for pool in _chunks(examples, size * _BATCHES_SORTED_TOGETHER):
+        batches += _chunks(sorted(pool, key=lambda example: len(example.window.ids)), size)
+    chance.shuffle(batches)
+    return batches
+
+
+def _augmented(
+    sentences: Iterable[Sentence], recipe: Recipe, chance: random.Random
+) -> Iterator[Sentence]:
+    for original in sentences:
+        wants_stretch = original.spans and chance.random() < recipe.entity_free
+        stretch = entity_free_stretch(original, chance) if wants_stretch else None
+        for sentence in (original, stretch) if stretch else (original,):
+            if chance.random() < recipe.resplit:
+                sentence = resplit(sentence)
+            yield punctuate(sentence, chance) if chance.random() < recipe.punctuate else sentence
+
+
+def _chunks(examples: list[Example], size: int) -> list[list[Example]]:
+    return [examples[start : start + size] for start in range(0, len(examples), size)]

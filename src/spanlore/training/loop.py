@@ -1,0 +1,129 @@
+"""The one training loop, for every head."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from spanlore.errors import SpanloreError
+from spanlore.features.windows import WindowCutter
+from spanlore.networks.member import MemberNetwork
+from spanlore.render.progress import progress_bar
+from spanlore.runtime.recognizer import Recognizer
+from spanlore.runtime.torch_backend import TorchBackend
+from spanlore.scoring.evaluation import evaluate
+from spanlore.training.batches import Example, epoch_batches, training_sentences
+from spanlore.training.checkpoint import Position, load_state, save_state
+from spanlore.training.data import TrainingData
+from spanlore.training.optimization import Stepper
+from spanlore.training.recipe import Recipe
+from spanlore.training.run_folder import RunFolder
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Loop:
+    """All chance is seeded from the epoch and the batch, so no generator's state is saved."""
+
+    network: MemberNetwork
+    cutter: WindowCutter
+    data: TrainingData
+    recipe: Recipe
+    folder: RunFolder
+    stepper: Stepper
+
+    def run(self) -> Position:
+        """Train until the last epoch or early stopping. The folder keeps the best epoch."""
+        sentences = list(training_sentences(self.data.train))
+        steps = len(epoch_batches(sentences, self.cutter, self.recipe, 1))
+        epochs = max(self.recipe.epochs, math.ceil(self.recipe.min_steps / steps))
+        position = self._restore()
+        while (done := len(position.epochs)) < epochs:
+            if done - position.best_epoch >= self.recipe.patience and self._may_stop(position, steps):
+                logger.info("No gain on dev since epoch %d, so training ends.", position.best_epoch)
+                break
+            batches = epoch_batches(sentences, self.cutter, self.recipe, done + 1)
+            self._train_epoch(batches, position, epochs)
+            self._end_epoch(position, epochs)
+        return position
+
+    def _may_stop(self, position: Position, steps: int) -> bool:
+        """A span head predicts nothing at first, which is no reason to give up."""
+        has_started = position.best_scores["macro"]["f1"] > 0
+        return has_started and len(position.epochs) * steps >= self.recipe.min_steps
+
+    def _train_epoch(
+        self, batches: Sequence[Sequence[Example]], position: Position, epochs: int
+    ) -> None:
+        done, saved = len(position.epochs), time.monotonic()
+        with progress_bar(f"Epoch {done + 1}/{epochs}", len(batches), position.batch) as advance:
+            for batch in batches[position.batch :]:
+                started = time.monotonic()
+                torch.manual_seed(hash((self.recipe.seed, done, position.batch)))
+                loss = self.stepper.step(batch, (done + position.batch / len(batches)) / epochs)
+                if not math.isfinite(loss):
+                    raise self._divergence(position)
+                position.batch += 1
+                position.loss_sum += loss
+                position.seconds += time.monotonic() - started
+                advance(note=f"loss {position.loss_sum / position.batch:.3f}")
+                if time.monotonic() - saved >= 60 * self.recipe.checkpoint_minutes:
+                    self._save(position)
+                    saved = time.monotonic()
+
+    def _end_epoch(self, position: Position, epochs: int) -> None:
+        recognizer = Recognizer(self.data.labels, self.cutter, TorchBackend(self.network))
+        scores = evaluate(self.data.dev, recognizer.tag_many(self.data.dev), resamples=0)
+        record = {
+            "epoch": len(position.epochs) + 1,
+            "loss": position.loss_sum / position.batch,
+            "macro_f1": scores.macro.f1,
+            "micro_f1": scores.micro.f1,
+            "unlabelled_f1": scores.unlabelled.f1,
+            "seconds": round(position.seconds, 1),
+        }
+        position.epochs.append(record)
+        position.batch, position.loss_sum, position.seconds = 0, 0.0, 0.0
+        # A tie goes to the later epoch: on a small dev set, ties are common and say little.
+        if not position.best_epoch or scores.macro.f1 >= position.best_scores["macro"]["f1"]:
+            position.best_epoch = len(position.epochs)
+            position.best_scores = {
+                key: value
+                for key, value in scores.to_dict().items()
+                if key in ("macro", "micro", "unlabelled", "types")
+            }
+            self.folder.keep_best(self.network, position)
+        self._save(position)
+        self.folder.write_log(position.epochs)
+        logger.info(
+            "Epoch %d/%d: loss %.4f, dev macro-F1 %.1f, micro-F1 %.1f, unlabelled F1 %.1f, %.0f s",
+            *(record["epoch"], epochs, record["loss"]),
+            *(100 * score.f1 for score in (scores.macro, scores.micro, scores.unlabelled)),
+            record["seconds"],
+        )
+
+    def _restore(self) -> Position:
+        if not self.folder.state.exists():
+            return Position()
+        position = load_state(self.folder.state, self.network, self.stepper.optimizer)
+        if self.stepper.scaler and position.scaler:
+            self.stepper.scaler.load_state_dict(position.scaler)
+        logger.info("Resuming at epoch %d, batch %d.", len(position.epochs) + 1, position.batch + 1)
+        return position
+
+    def _save(self, position: Position) -> None:
+        if self.stepper.scaler:
+            position.scaler = self.stepper.scaler.state_dict()
+        save_state(self.folder.state, self.network, self.stepper.optimizer, position)
+
+    def _divergence(self, position: Position) -> SpanloreError:
+        kept = f" The best model so far is in {self.folder.best}." if position.best_epoch else ""
+        return SpanloreError(
+            f"The loss is not finite at epoch {len(position.epochs) + 1}, batch "
+            f"{position.batch + 1}, so training stopped.{kept} Train again into a new folder with "
+            "a lower learning_rate, or with --set mixed_precision=no."
+        )

@@ -1,0 +1,81 @@
+"""One step of gradient descent, on the device and in the precision that accelerate sets up."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from accelerate import Accelerator
+from accelerate.state import AcceleratorState
+
+from spanlore.errors import SpanloreError
+from spanlore.networks.member import MemberNetwork
+from spanlore.training.batches import Example
+from spanlore.training.recipe import Recipe
+
+
+class Stepper:
+    def __init__(self, network: MemberNetwork, recipe: Recipe, device: torch.device) -> None:
+        self._recipe = recipe
+        self._accelerator = _accelerator(recipe, device)
+        self._network = self._accelerator.prepare(network)
+        self.optimizer = torch.optim.AdamW(_parameter_groups(network, recipe), fused=True)
+        self._optimizer = self._accelerator.prepare(self.optimizer)
+        self.scaler = self._accelerator.scaler
+
+    def step(self, batch: Sequence[Example], progress: float) -> float:
+        """Learn from a batch, at a share `progress` of the run, and return its loss.
+
+        If the loss or a gradient is not finite, no weight changes and the result is not finite.
+        """
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak"] * rate_factor(self._recipe, progress)
+        self._optimizer.zero_grad()
+        loss = self._network.train()(*zip(*batch, strict=True))
+        if not loss.isfinite():
+            return math.nan
+        self._accelerator.backward(loss)
+        limit = self._recipe.clip_norm or math.inf
+        norm = self._accelerator.clip_grad_norm_(self._network.parameters(), limit)
+        if not norm.isfinite() and self.scaler is None:  # In fp16 the scaler skips such a step.
+            return math.nan
+        self._optimizer.step()
+        return float(loss.item())
+
+
+def rate_factor(recipe: Recipe, progress: float) -> float:
+    """The share of the peak learning rate: a linear warm-up, then constant or a linear decay."""
+    if progress < recipe.warmup:
+        return progress / recipe.warmup
+    return 1.0 if recipe.schedule == "constant" else (1 - progress) / (1 - recipe.warmup)
+
+
+def _accelerator(recipe: Recipe, device: torch.device) -> Accelerator:
+    precision: str = recipe.mixed_precision
+    if device.type == "cpu":
+        if precision == "fp16":
+            raise SpanloreError("fp16 needs a GPU. Use --set mixed_precision=auto.")
+        precision = "no" if precision == "auto" else precision
+    else:
+        torch.cuda.set_device(device.index or 0)
+        if precision == "auto":
+            precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    # accelerate keeps the first run's device and precision for the whole process otherwise.
+    AcceleratorState._reset_state(reset_partial_state=True)
+    return Accelerator(cpu=device.type == "cpu", mixed_precision=precision)
+
+
+def _parameter_groups(network: MemberNetwork, recipe: Recipe) -> list[dict[str, object]]:
+    """Biases and norms do not decay. With no decay at all, AdamW is Adam."""
+    rates = (
+        (network.encoder, recipe.learning_rate),
+        (network.head, recipe.head_learning_rate or recipe.learning_rate),
+    )
+    return [
+        {
+            "params": [p for p in part.parameters() if p.requires_grad and (p.ndim > 1) == decays],
+            "peak": rate,
+            "weight_decay": recipe.weight_decay if decays else 0.0,
+        }
+        for part, rate in rates
+        for decays in (True, False)
+    ]
