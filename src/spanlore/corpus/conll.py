@@ -38,7 +38,8 @@ def read_rows(
         with source.record():
             for row in words:
                 _check(source, row, layout, labelled)
-            tags = [cells[layout.tag] for _, cells in words] if labelled and layout.tag is not None else []
+            column = layout.tag if labelled else None
+            tags = [] if column is None else [cells[column] for _, cells in words]
             identifier, meta = _header_fields(comment)
             yield Document.from_words(
                 [cells[layout.word] for _, cells in words],

@@ -43,7 +43,7 @@ def find_layout(
     if columns:
         word, tag = _chosen(source, columns, width)
     elif word is None or tag is None or len(names) != width:
-        word = int(width > 2 and _counts_words(table[0]))
+        word = int(width > 2 and _counts_words(table[0]) and set(table[1]) != {"_"})
         candidates = _tag_columns(table, word)
         if labelled and len(candidates) > 1:
             raise SpanloreError(
@@ -95,7 +95,8 @@ def _chosen(source: Source, columns: str, width: int) -> tuple[int, int | None]:
 
 
 def _counts_words(column: Sequence[str]) -> bool:
-    return bool(column) and column[0] in "01" and sum(map(str.isdecimal, column)) > 0.9 * len(column)
+    numbers = sum(map(str.isdecimal, column))
+    return numbers > 0.9 * len(column) and column[0] in ("0", "1")
 
 
 def _tag_share(column: Sequence[str]) -> float:

@@ -13,7 +13,8 @@ from typing import Literal, TextIO
 
 from spanlore.errors import SpanloreError
 
-MAX_LINE = 10_000_000
+MAX_LINE = 100_000_000
+MAX_TEXT = 5_000_000
 STDIN = "-"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -53,6 +54,10 @@ class Source:
                 f"this is not valid {self.encoding} text (a stray byte or a lone surrogate). "
                 "Correct it, or name the file's encoding with --encoding.",
             )
+
+    def check_length(self, line: int, text: str) -> None:
+        if len(text) > MAX_TEXT:
+            raise self.error(line, f"the text is over {MAX_TEXT:,} characters long. Split it.")
 
     @contextmanager
     def record(self) -> Iterator[None]:

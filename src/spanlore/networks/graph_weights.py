@@ -23,7 +23,9 @@ def label_weights(graph: onnx.ModelProto, module: nn.Module) -> None:
 
     The exporter renames, transposes and merges weights, so they are found by their values.
     """
-    holders = {_identity(numpy_helper.to_array(each)): each.name for each in graph.graph.initializer}
+    holders = {
+        _identity(numpy_helper.to_array(each)): each.name for each in graph.graph.initializer
+    }
     places = {}
     for name, tensor in module.state_dict().items():
         for transposed, array in ((False, tensor.numpy()), (True, tensor.numpy().T)):

@@ -50,7 +50,9 @@ def load_network(folder: ModelFolder) -> MemberNetwork:
         network = MemberNetwork(Encoder.from_config(member.encoder_config), folder.head())
         network.load_state_dict(weights)
     except (RuntimeError, ValueError, TypeError) as error:
-        raise folder.damaged(f"its weights do not fit its settings ({first_line(error)})") from error
+        raise folder.damaged(
+            f"its weights do not fit its settings ({first_line(error)})"
+        ) from error
     return network.eval()
 
 

@@ -32,19 +32,29 @@ class Entity:
 
     def to_dict(self) -> dict[str, Any]:
         score = {} if self.score is None else {"score": round(self.score, 4)}
-        return {"start": self.start, "end": self.end, "text": self.text, "label": self.label} | score
+        return {
+            "start": self.start,
+            "end": self.end,
+            "text": self.text,
+            "label": self.label,
+        } | score
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where a document was read. In a file of one word a line, `word_lines` has each one's line."""
+    """Where a document was read.
+
+    In a file of one word a line, `word_lines` has each one's line. In a JSON array, which may be
+    all one line, `record` has its position.
+    """
 
     source: str
     line: int
     word_lines: Sequence[int] = ()
+    record: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.source}:{self.line}"
+        return f"{self.source}:{self.line}" + (f" (record {self.record})" if self.record else "")
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,9 @@ class Loop:
         epochs = max(self.recipe.epochs, math.ceil(self.recipe.min_steps / steps))
         position = self._restore()
         while (done := len(position.epochs)) < epochs:
-            if done - position.best_epoch >= self.recipe.patience and self._may_stop(position, steps):
+            if done - position.best_epoch >= self.recipe.patience and self._may_stop(
+                position, steps
+            ):
                 logger.info("No gain on dev since epoch %d, so training ends.", position.best_epoch)
                 break
             batches = epoch_batches(sentences, self.cutter, self.recipe, done + 1)

@@ -58,7 +58,9 @@ def _accelerator(recipe: Recipe, device: torch.device) -> Accelerator:
     else:
         torch.cuda.set_device(device.index or 0)
         if precision == "auto":
-            precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+            precision = (
+                "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+            )
     # accelerate keeps the first run's device and precision for the whole process otherwise.
     AcceleratorState._reset_state(reset_partial_state=True)
     return Accelerator(cpu=device.type == "cpu", mixed_precision=precision)

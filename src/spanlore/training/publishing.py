@@ -19,7 +19,7 @@ def publish_model(
     member = source.manifest.member
     if not member.weights:
         raise SpanloreError(
-            f"{source.path} holds exported graphs alone. Export from the folder that training wrote."
+            f"{source.path} holds only graphs. Export from the folder that training wrote."
         )
     graphs = write_graphs(source, load_network(source), output, precision) if precision else None
     manifest = source.manifest.with_member(graphs=graphs)

@@ -47,4 +47,7 @@ def _reasons(document: Document, recipe: Recipe) -> Iterator[tuple[str, Entity]]
         elif last - first >= recipe.window - 2 * recipe.special_tokens:
             yield f"is longer than a window of {recipe.window}. Raise window to reach it.", entity
         elif not breaks.isdisjoint(range(first + 1, last + 1)):
-            yield "runs over the end of a sentence. Give the text as words to keep it whole.", entity
+            yield (
+                "runs over the end of a sentence. Give the text as words to keep it whole.",
+                entity,
+            )

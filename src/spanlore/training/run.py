@@ -95,7 +95,9 @@ def _check_same(
 def _public(recipe: Recipe) -> dict[str, object]:
     """The recipe as a model folder records it: without the place of a local encoder."""
     path = Path(recipe.encoder)
-    return recipe.model_dump() | {"encoder": path.resolve().name if path.exists() else recipe.encoder}
+    return recipe.model_dump() | {
+        "encoder": path.resolve().name if path.exists() else recipe.encoder
+    }
 
 
 def _manifest(

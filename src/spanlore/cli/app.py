@@ -1,0 +1,85 @@
+"""The commands, and the one place where errors become a line and an exit status."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from spanlore.cli import (
+    data_check,
+    data_convert,
+    data_download,
+    evaluate,
+    export,
+    recipes,
+    tag,
+    train,
+)
+from spanlore.errors import SpanloreError
+from spanlore.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(tag.tag)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
+app.command()(export.export)
+app.command()(recipes.recipes)
+
+data = typer.Typer(no_args_is_help=True, help="Check, convert and download labelled data.")
+data.command()(data_check.check)
+data.command()(data_convert.convert)
+data.command()(data_download.download)
+app.add_typer(data, name="data")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"spanlore {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find fine-grained named entities in short, lower-case, misspelt text."""
+
+
+class _Stderr(logging.Handler):
+    """Looks standard error up each time, since a progress bar swaps it while it shows."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    logger, handler = logging.getLogger("spanlore"), _Stderr()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="spanlore")
+    except SpanloreError as error:
+        _fail(str(error))
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str) else ""
+        _fail(f"{place}{error.strerror or error}. Check the path, its rights and the free space.")
+    finally:
+        logger.removeHandler(handler)
+
+
+def _fail(message: str) -> None:
+    print("Error:", " ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(2)

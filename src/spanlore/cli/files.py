@@ -1,0 +1,24 @@
+"""What commands do with the files that they are given."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from spanlore.corpus.reading import InputFormat, read
+from spanlore.errors import SpanloreError
+from spanlore.text.document import Document
+
+
+def read_labelled(
+    paths: Iterable[Path], kind: InputFormat | None, encoding: str, columns: str | None
+) -> list[Document]:
+    documents = []
+    for path in paths:
+        if not (found := read(path, format=kind, encoding=encoding, columns=columns)):
+            raise SpanloreError(f"{path} holds no sentences. Check that it is the right file.")
+        documents += found
+    return documents
+
+
+def protect_input(source: Path | None, output: Path | None) -> None:
+    if source and output and source.is_file() and output.is_file() and source.samefile(output):
+        raise SpanloreError(f"{output} is the input. Choose another --output.")

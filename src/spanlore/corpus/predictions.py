@@ -1,0 +1,44 @@
+"""Reading predictions: any labelled file, or the shared task's form of one tag a line."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from spanlore.corpus.conll import SAMPLE_ROWS, read_rows, split_rows
+from spanlore.corpus.jsonl import read_json
+from spanlore.corpus.reading import ReadOptions, open_as, stream
+from spanlore.corpus.source import Source
+from spanlore.corpus.tags import spans_from_tags
+from spanlore.errors import SpanloreError
+from spanlore.text.document import Document, entities_of, offsets_of, place_of
+
+
+def read_predictions(
+    source: Source, gold: Sequence[Document], columns: str | None = None
+) -> list[Document]:
+    kind, lines = open_as(source, None, labelled=True)
+    if kind == "jsonl":
+        return list(read_json(source, lines, None, labelled=True))
+    if kind != "conll":
+        return list(stream(source, ReadOptions(columns=columns), labelled=True))
+    rows = split_rows(lines)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if any(len(cells) > 1 and not cells[0].startswith("#") for _, cells in sample):
+        return list(read_rows(source, chain(sample, rows), columns, labelled=True))
+    return _onto_gold(read_rows(source, chain(sample, rows), None, labelled=False), gold)
+
+
+def _onto_gold(tag_lists: Iterable[Document], gold: Sequence[Document]) -> list[Document]:
+    """Give bare tags, which were read as words, the texts of their gold sentences."""
+    predicted = list(tag_lists)
+    for at, (tags, sentence) in enumerate(zip(predicted, gold, strict=False)):
+        words = offsets_of(sentence)
+        if len(tags.words) != len(words):
+            raise SpanloreError(
+                f"{place_of(tags)}: sentence {at + 1} has {len(tags.words)} tags, but the gold at "
+                f"{place_of(sentence)} has {len(words)} words. Give one tag for every word of "
+                "every sentence, in order."
+            )
+        entities = entities_of(sentence.text, words, spans_from_tags(tags.words))
+        predicted[at] = replace(sentence, entities=entities, origin=tags.origin)
+    return predicted

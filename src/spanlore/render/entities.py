@@ -1,0 +1,39 @@
+"""Tagged texts for people to read: a table in the terminal, or a page."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import Group
+from rich.padding import Padding
+from rich.table import Table
+
+from spanlore.render.terminal import plain, rendered
+from spanlore.text.document import Document
+from spanlore.text.markup import highlight, hue_of
+
+_COLOURS = {15: "red", 40: "dark_orange", 90: "yellow", 170: "green", 250: "blue", 320: "magenta"}
+
+
+def table_lines(documents: Iterable[Document], *, to_stdout: bool = True) -> Iterator[str]:
+    """Each text with its entities in colour, and a row for each of them below it."""
+    for document in documents:
+        text, table = plain(document.text), Table.grid(padding=(0, 2))
+        table.add_column(min_width=28, overflow="fold")
+        table.add_column(min_width=21, overflow="fold")
+        for entity in document.entities:
+            colour = next((c for hue, c in _COLOURS.items() if hue_of(entity.label) < hue), "red")
+            text.stylize(f"bold {colour}", entity.start, entity.end)
+            score = "" if entity.score is None else f"{entity.score:.2f}"
+            table.add_row(plain(entity.text), plain(entity.label, colour), plain(score, "dim"))
+        rows = table if document.entities else plain("no entities", "dim")
+        yield rendered(Group(text, Padding(rows, (0, 2), expand=False)), to_stdout=to_stdout)
+
+
+def page_lines(documents: Iterable[Document]) -> Iterator[str]:
+    """One HTML file that loads nothing from elsewhere."""
+    from jinja2 import Environment, PackageLoader
+
+    templates = Environment(
+        loader=PackageLoader("spanlore.render"), autoescape=True, keep_trailing_newline=True
+    )
+    page = templates.get_template("entities.html.jinja")
+    return page.generate(documents=documents, highlight=highlight)

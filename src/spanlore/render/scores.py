@@ -1,0 +1,51 @@
+"""An evaluation as tables."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.table import Table
+
+from spanlore.render.terminal import new_table, plain, rendered
+from spanlore.scoring.evaluation import Evaluation
+from spanlore.scoring.measures import Score
+
+
+def evaluation_text(evaluation: Evaluation) -> str:
+    """The breakdowns first, so that the totals are what stays on the screen."""
+    return "\n".join(map(rendered, _tables(evaluation)))
+
+
+def _tables(evaluation: Evaluation) -> Iterator[Table]:
+    yield _scores("type", evaluation.types)
+    if evaluation.coarse:
+        yield _scores("group", {**evaluation.coarse.types, "macro": evaluation.coarse.macro})
+    for title, parts in (("language", evaluation.languages), ("subset", evaluation.subsets)):
+        if len(parts) > 1:
+            yield _parts(title, parts)
+    totals = new_table([f"{evaluation.sentences} sentences"], ["P", "R", "F1", "95% interval"])
+    for name in ("macro", "micro", "unlabelled"):
+        interval = " to ".join(map(_percent, evaluation.intervals.get(name, ())))
+        totals.add_row(name, *_measures(getattr(evaluation, name)), interval)
+    yield totals
+
+
+def _scores(title: str, scores: Mapping[str, Score]) -> Table:
+    table = new_table([title], ["P", "R", "F1", "gold", "predicted"])
+    for name, score in scores.items():
+        table.add_row(plain(name), *_measures(score), str(score.support), str(score.predicted))
+    return table
+
+
+def _parts(title: str, parts: Mapping[str, Evaluation]) -> Table:
+    table = new_table([title], ["macro-F1", "micro-F1", "unlabelled F1", "sentences"])
+    for name, part in parts.items():
+        figures = (_percent(score.f1) for score in (part.macro, part.micro, part.unlabelled))
+        table.add_row(plain(name), *figures, str(part.sentences))
+    return table
+
+
+def _measures(score: Score) -> list[str]:
+    return [_percent(value) for value in (score.precision, score.recall, score.f1)]
+
+
+def _percent(fraction: float) -> str:
+    return f"{100 * fraction:.2f}"
