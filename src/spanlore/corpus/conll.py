@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from spanlore.corpus.layout import DOCUMENT_START, Layout, find_layout
+from spanlore.corpus.layout import DOCUMENT_START, SENTENCE_ID, Layout, find_layout
 from spanlore.corpus.source import Line, Row, Source
 from spanlore.corpus.tags import OUTSIDE, is_prefixed, is_tag, spans_from_tags
 from spanlore.errors import SpanloreError
 from spanlore.text.document import Document, Origin
 
 SAMPLE_ROWS = 5000
-_ID = re.compile(r"#\s*(?:sent_)?id(?:\s*=\s*|\s+)(\S+)(.*)")
 
 
 def split_rows(lines: Iterable[Line]) -> Iterator[Row]:
@@ -57,7 +56,7 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[tuple[str, list[
     for line, cells in rows:
         is_blank = not any(cells) or DOCUMENT_START in cells[: layout.word + 1]
         is_comment = not is_blank and _is_comment(cells, layout)
-        is_id = is_comment and _ID.match(" ".join(cells)) is not None
+        is_id = is_comment and SENTENCE_ID.match(" ".join(cells)) is not None
         previous = key
         if layout.sentence is not None and len(cells) == layout.width:
             key = cells[layout.sentence] or key
@@ -107,7 +106,7 @@ def _check(source: Source, row: Row, layout: Layout, labelled: bool) -> None:
 
 
 def _header_fields(comment: str) -> tuple[str | None, dict[str, Any]]:
-    match = _ID.match(comment)
+    match = SENTENCE_ID.match(comment)
     if not match:
         return None, {}
     meta: dict[str, Any] = dict(re.findall(r"(\w+)=(\S+)", match[2]))

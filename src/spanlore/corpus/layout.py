@@ -10,6 +10,7 @@ from spanlore.corpus.tags import OUTSIDE, is_prefixed, is_tag
 from spanlore.errors import SpanloreError
 
 DOCUMENT_START = "-DOCSTART-"
+SENTENCE_ID = re.compile(r"#\s+(?:sent_)?id(?:\s*=\s*|\s+)(\S+)(.*)")
 _WORD_HEADER = re.compile(r"(word|token|form|text)s?", re.IGNORECASE)
 _TAG_HEADER = re.compile(r"((ner|ne|bio|iob|entity)[ _-]?)?(tags?|labels?)|ner?|entity", re.I)
 _SENTENCE_HEADER = re.compile(r"sent(ence)?[ _-]?(#|id|no|number|idx)?", re.IGNORECASE)
@@ -33,6 +34,7 @@ def find_layout(
 ) -> Layout:
     """Work out the layout from the first rows. `columns` is the user's `WORD,TAG`, from 1."""
     rows = [row for row in sample if any(row[1]) and row[1][0] != DOCUMENT_START]
+    rows = [row for row in rows if not SENTENCE_ID.match(" ".join(row[1]))]
     rows = [row for row in rows if not row[1][0].startswith("#")] or rows
     header, names = _header(rows)
     cells = [cells for line, cells in rows if line > header]

@@ -69,7 +69,7 @@ def stream(source: Source, options: ReadOptions, *, labelled: bool) -> Iterator[
     if kind == "xlsx":
         rows = excel_rows(source, options.sheet)
     elif kind == "csv":
-        rows = csv_rows(source, lines)
+        rows = csv_rows(source, lines, header=options.column or "text")
     elif kind == "tsv" and not labelled and (options.column or not options.columns):
         sample = list(islice(lines, _SAMPLE_ROWS))
         lines = chain(sample, lines)

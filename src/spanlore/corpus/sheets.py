@@ -10,15 +10,19 @@ from spanlore.corpus.source import MAX_TEXT, Line, Row, Source
 from spanlore.errors import SpanloreError, first_line
 
 _SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
 _SAMPLE_LINES = 50
 
 
-def csv_rows(source: Source, lines: Iterator[Line], separator: str | None = None) -> Iterator[Row]:
-    """Each row with the line on which it starts."""
+def csv_rows(
+    source: Source, lines: Iterator[Line], separator: str | None = None, header: str = "text"
+) -> Iterator[Row]:
+    """Each row with the line on which it starts. Under a lone `header`, nothing parts cells."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     texts = (text for _, text in lines)
     sample = list(islice(texts, _SAMPLE_LINES))
-    separator = separator or _separator(sample)
+    is_single = sample and sample[0].strip(' "\n').casefold() == header.casefold()
+    separator = _NO_SEPARATOR if is_single else separator or _separator(sample)
     reader = csv.reader(chain(sample, texts), delimiter=separator, strict=True)
     while True:
         line = reader.line_num + 1

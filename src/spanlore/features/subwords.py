@@ -24,7 +24,7 @@ class Subwords:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True
         added = self._tokenizer.get_added_tokens_decoder()
-        self._controls = {piece for piece, token in added.items() if token.special} - {unknown}
+        self._controls = {piece: token.content for piece, token in added.items() if token.special}
         self._unknown = unknown
         self._lowercase = lowercase
         self._cached = lru_cache(_CACHED_WORDS)(self._cut)
@@ -40,9 +40,10 @@ class Subwords:
     def _cut(self, word: str) -> list[int]:
         word = unicodedata.normalize("NFC", word.encode(errors="replace").decode())
         word = lower(word) if self._lowercase else word
-        pieces = self._encode([word])
-        if self._controls.intersection(pieces):  # XLM-R has "</s>" among its ordinary pieces too.
-            pieces = [piece for piece in self._encode(list(word)) if piece not in self._controls]
+        # XLM-R has "</s>" among its ordinary pieces too, so such a word is spelt out.
+        is_control = any(name in word for name in self._controls.values())
+        pieces = self._encode(list(word) if is_control else [word])
+        pieces = [each for each in pieces if each == self._unknown or each not in self._controls]
         return pieces[:MAX_WORD_PIECES] or [self._unknown]
 
     def _encode(self, words: list[str]) -> list[int]:

@@ -13,7 +13,7 @@ from spanlore.text.document import Span
 
 
 class Crf(Head):
-    """A span's probability is that of all paths that give it its tags and end it there."""
+    """A span's probability is that of all paths in which it is an entity."""
 
     @cached_property
     def tags(self) -> list[str]:
@@ -35,19 +35,31 @@ class Crf(Head):
         spans = spans_from_tags(self.tags[tag] for tag in path)
         if not spans:
             return []
-        before, after = forward_backward(emissions, transitions)
-        total = _log_sum(before[-1])
+        sums = forward_backward(emissions, transitions)
+        return [
+            span._replace(probability=self._marginal(span, emissions, transitions, *sums))
+            for span in spans
+        ]
 
-        def probability(first: int, last: int, label: str) -> float:
-            score = before[first, path[first]]
-            for at in range(first + 1, last + 1):
-                score += transitions[path[at - 1], path[at]] + emissions[at, path[at]]
-            if last + 1 < len(path):
-                onward = transitions[path[last]] + emissions[last + 1] + after[last + 1]
-                score += _log_sum(np.delete(onward, self.tags.index(f"I-{label}")))
-            return min(float(np.exp(score - total)), 1.0)
-
-        return [span._replace(probability=probability(*span[:3])) for span in spans]
+    def _marginal(
+        self, span: Span, emissions: Array, transitions: Array, before: Array, after: Array
+    ) -> float:
+        first, last = span.first, span.last
+        begin, inside = self.tags.index(f"B-{span.label}"), self.tags.index(f"I-{span.label}")
+        scores = before[first].copy()  # Of the paths so far, by their latest tag.
+        if first > 0:  # An I opens the span only after a tag of another type.
+            into = np.delete(before[first - 1] + transitions[:, inside], [begin, inside])
+            scores[inside] = _log_sum(into) + emissions[first, inside]
+        tags = [begin, inside]
+        for at in range(first + 1, last + 1):
+            scores[inside] = (
+                _log_sum(scores[tags] + transitions[tags, inside]) + emissions[at, inside]
+            )
+            tags = [inside]
+        if last + 1 < len(emissions):
+            onward = transitions + emissions[last + 1] + after[last + 1]
+            scores += _log_sum(np.delete(onward, inside, axis=1))
+        return min(float(np.exp(_log_sum(scores[tags]) - _log_sum(before[-1]))), 1.0)
 
 
 def viterbi(emissions: Array, transitions: Array) -> list[int]:

@@ -43,20 +43,18 @@ class Loop:
         epochs = max(self.recipe.epochs, math.ceil(self.recipe.min_steps / steps))
         position = self._restore()
         while (done := len(position.epochs)) < epochs:
-            if done - position.best_epoch >= self.recipe.patience and self._may_stop(
-                position, steps
-            ):
-                logger.info("No gain on dev since epoch %d, so training ends.", position.best_epoch)
+            if done * steps >= self.recipe.min_steps and self._has_stalled(position):
+                logger.info("No gain on dev in %d epochs, so training ends.", self.recipe.patience)
                 break
             batches = epoch_batches(sentences, self.cutter, self.recipe, done + 1)
             self._train_epoch(batches, position, epochs)
             self._end_epoch(position, epochs)
         return position
 
-    def _may_stop(self, position: Position, steps: int) -> bool:
+    def _has_stalled(self, position: Position) -> bool:
         """A span head predicts nothing at first, which is no reason to give up."""
-        has_started = position.best_scores["macro"]["f1"] > 0
-        return has_started and len(position.epochs) * steps >= self.recipe.min_steps
+        scores, patience = [epoch["macro_f1"] for epoch in position.epochs], self.recipe.patience
+        return len(scores) > patience and 0 < max(scores[:-patience]) >= max(scores[-patience:])
 
     def _train_epoch(
         self, batches: Sequence[Sequence[Example]], position: Position, epochs: int

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test format starter
+
+demo: .venv/base-installed
+	@$(BIN)/spanlore tag --input examples/sentences.txt --format table
+
+test: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest
+
+format: .venv/dev-installed
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+# Trains the bundled model again. DATA is the folder that `spanlore data download en` fills.
+DATA ?= data
+CREDITS := Trained on the English training set of MultiCoNER II (Fetahu, Chen, Kar, Rokhlenko and \
+Malmasi, "MultiCoNER v2", Findings of EMNLP 2023), CC BY 4.0. The encoder is fine-tuned from \
+all-MiniLM-L6-v2 by Sentence Transformers, Apache 2.0.
+
+starter: .venv/dev-installed
+	$(BIN)/spanlore train $(DATA)/en_train.conll --recipe starter --output runs/starter --resume \
+		--set 'credits=$(CREDITS)'
+	$(BIN)/spanlore export runs/starter --output src/spanlore/starter
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+.venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]'
+	@touch $@ .venv/base-installed

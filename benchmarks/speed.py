@@ -1,0 +1,76 @@
+"""Tagging speed and cold start, beside the transformers pipeline with the same encoder.
+
+python benchmarks/speed.py DATA/multiconer2/en_dev.conll
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import time
+from functools import partial
+
+import spanlore
+from spanlore.runtime.loading import find_model
+
+BATCH_SIZES = (1, 4, 8, 16, 32, 64)
+ROUNDS = 3
+
+
+def seconds(action):
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def peer_pipeline():
+    """The starter's encoder under a token classifier. Its head is untrained, but for a bias towards
+    "O" that spares the pipeline from assembling an entity at every word."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    manifest = find_model(None).manifest
+    tags = ["O", *(f"{prefix}-{label}" for label in manifest.labels for prefix in "BI")]
+    model = transformers.AutoModelForTokenClassification.from_pretrained(
+        manifest.member.encoder, id2label=dict(enumerate(tags))
+    )
+    model.classifier.bias.data[0] = 10
+    tokenizer = transformers.AutoTokenizer.from_pretrained(manifest.member.encoder)
+    return transformers.pipeline(
+        "token-classification", model, tokenizer=tokenizer, aggregation_strategy="simple"
+    )
+
+
+def throughput(texts):
+    pipeline = peer_pipeline()
+    rates = {}
+    for _ in range(ROUNDS):  # The systems take turns, so that a slow minute hits them all.
+        for size in BATCH_SIZES:
+            took = seconds(partial(pipeline, texts, batch_size=size))
+            rates.setdefault(f"pipeline, batch {size}", []).append(len(texts) / took)
+        tagged = spanlore.load().tag_many(texts)  # Loaded anew, so that no word is cached.
+        rates.setdefault("spanlore", []).append(len(texts) / seconds(partial(list, tagged)))
+    medians = {name: statistics.median(values) for name, values in rates.items()}
+    for name, rate in medians.items():
+        print(f"{name:<22}{rate:7.0f} sentences/s")
+    ours = medians.pop("spanlore")
+    print(f"speed: {ours / max(medians.values()):.2f} times the best pipeline (target: 2 or more)")
+
+
+def cold_start():
+    def median(*arguments):
+        run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
+        return statistics.median(seconds(run) for _ in range(5))
+
+    ours = median("-m", "spanlore", "tag", "eli lilly sued")
+    theirs = median("-c", "from transformers import pipeline")
+    print(f"cold spanlore tag {ours:.2f} s, importing the pipeline {theirs:.2f} s")
+    print(f"cold start: {ours / theirs:.2f} of the import (target: under 0.33)")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sentences", help="a file of texts or of labelled sentences")
+    path = parser.parse_args().sentences
+    cold_start()
+    throughput([document.text for document in spanlore.read(path, labelled=False)])
