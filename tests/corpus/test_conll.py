@@ -125,7 +125,7 @@ def test_another_encoding_can_be_named(file):
 
 
 def test_an_endless_line_is_refused(file, monkeypatch):
-    monkeypatch.setattr("spanlore.corpus.source.MAX_LINE", 100)
+    monkeypatch.setattr("spanlore.storage.source.MAX_LINE", 100)
     with pytest.raises(SpanloreError, match=":6: the line is over 100 characters"):
         spanlore.read(file("a.conll", CLEAN + "x" * 500))
 

@@ -6,7 +6,7 @@ import pytest
 import spanlore
 from spanlore import SpanloreError
 from spanlore.corpus.reading import ReadOptions, stream
-from spanlore.corpus.source import Source
+from spanlore.storage.source import Source
 
 CLEAN = 'sku,text\n1,"ana, reis"\n2,\n3,42\n4,"two\nlines"\n'
 ROWS = [("1", "ana, reis"), ("2", ""), ("3", "42"), ("4", "two\nlines")]

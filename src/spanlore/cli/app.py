@@ -14,6 +14,15 @@ from spanlore.cli import (
     data_download,
     evaluate,
     export,
+    kb_add,
+    kb_build,
+    kb_download,
+    kb_info,
+    kb_reindex,
+    kb_remove,
+    kb_search,
+    kb_show,
+    kb_translate,
     recipes,
     tag,
     train,
@@ -38,6 +47,18 @@ data.command()(data_check.check)
 data.command()(data_convert.convert)
 data.command()(data_download.download)
 app.add_typer(data, name="data")
+
+kb = typer.Typer(no_args_is_help=True, help="Build, change and look into a knowledge base.")
+kb.command()(kb_build.build)
+kb.command()(kb_add.add)
+kb.command()(kb_remove.remove)
+kb.command()(kb_show.show)
+kb.command()(kb_search.search)
+kb.command()(kb_info.info)
+kb.command()(kb_download.download)
+kb.command()(kb_translate.translate)
+kb.command()(kb_reindex.reindex)
+app.add_typer(kb, name="kb")
 
 
 def _show_version(wanted: bool) -> None:

@@ -11,8 +11,8 @@ from spanlore.cli import options
 from spanlore.cli.files import protect_input
 from spanlore.corpus import sampling
 from spanlore.corpus.reading import ReadOptions, stream
-from spanlore.corpus.source import Source
 from spanlore.corpus.writing import WRITERS, FileFormat, write
+from spanlore.storage.source import Source
 from spanlore.text.document import Document
 
 

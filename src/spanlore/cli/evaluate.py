@@ -10,8 +10,8 @@ from typer import Argument, Option
 from spanlore.cli import options
 from spanlore.cli.files import read_labelled
 from spanlore.corpus.predictions import read_predictions
-from spanlore.corpus.source import Source
 from spanlore.errors import SpanloreError
+from spanlore.storage.source import Source
 from spanlore.text.document import Document
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from spanlore.corpus.reading import InputFormat
-from spanlore.corpus.source import OnError
+from spanlore.storage.source import OnError
 
 Model = Annotated[
     str | None,
@@ -27,6 +27,7 @@ Column = Annotated[
 Columns = Annotated[
     str | None, Option(metavar="WORD,TAG", help="Columns of a CoNLL file, counted from 1.")
 ]
+Sheet = Annotated[str | None, Option(help="A workbook's sheet.  [default: the first]")]
 Errors = Annotated[OnError, Option("--on-error", help="What to do at a row that cannot be read.")]
 
 Recipe = Annotated[str, Option(metavar="NAME|FILE", help="See 'spanlore recipes'.")]

@@ -10,9 +10,9 @@ from typer import Argument, Option
 from spanlore.cli import options
 from spanlore.cli.files import protect_input
 from spanlore.corpus.reading import ReadOptions, stream
-from spanlore.corpus.source import STDIN, Source
 from spanlore.corpus.writing import WRITERS, write_chunks
 from spanlore.errors import SpanloreError
+from spanlore.storage.source import STDIN, Source
 from spanlore.text.document import Document
 
 OutputFormat = Literal["table", "jsonl", "csv", "conll", "tags", "html"]
@@ -37,7 +37,7 @@ def tag(
     encoding: options.Encoding = "utf-8",
     column: options.Column = None,
     columns: options.Columns = None,
-    sheet: Annotated[str | None, Option(help="A workbook's sheet.  [default: the first]")] = None,
+    sheet: options.Sheet = None,
     on_error: options.Errors = "stop",
 ) -> None:
     """Find the entities in texts, a file or standard input."""

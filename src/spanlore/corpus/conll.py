@@ -6,9 +6,9 @@ from itertools import chain, islice
 from typing import Any
 
 from spanlore.corpus.layout import DOCUMENT_START, SENTENCE_ID, Layout, find_layout
-from spanlore.corpus.source import Line, Row, Source
 from spanlore.corpus.tags import OUTSIDE, is_prefixed, is_tag, spans_from_tags
 from spanlore.errors import SpanloreError
+from spanlore.storage.source import Line, Row, Source
 from spanlore.text.document import Document, Origin
 
 SAMPLE_ROWS = 5000

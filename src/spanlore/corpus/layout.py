@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spanlore.corpus.source import Row, Source
 from spanlore.corpus.tags import OUTSIDE, is_prefixed, is_tag
 from spanlore.errors import SpanloreError
+from spanlore.storage.source import Row, Source
 
 DOCUMENT_START = "-DOCSTART-"
 SENTENCE_ID = re.compile(r"#\s+(?:sent_)?id(?:\s*=\s*|\s+)(\S+)(.*)")

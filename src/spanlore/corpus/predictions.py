@@ -7,9 +7,9 @@ from itertools import chain, islice
 from spanlore.corpus.conll import SAMPLE_ROWS, read_rows, split_rows
 from spanlore.corpus.jsonl import read_json
 from spanlore.corpus.reading import ReadOptions, open_as, stream
-from spanlore.corpus.source import Source
 from spanlore.corpus.tags import spans_from_tags
 from spanlore.errors import SpanloreError
+from spanlore.storage.source import Source
 from spanlore.text.document import Document, entities_of, offsets_of, place_of
 
 

@@ -11,10 +11,10 @@ from typing import Literal, get_args
 from spanlore.corpus.conll import read_rows, split_rows
 from spanlore.corpus.jsonl import read_json
 from spanlore.corpus.layout import looks_tagged
-from spanlore.corpus.sheets import csv_rows, excel_rows
-from spanlore.corpus.source import Line, Row, Source
 from spanlore.corpus.tables import read_column
 from spanlore.errors import SpanloreError
+from spanlore.storage.sheets import csv_rows, excel_rows
+from spanlore.storage.source import Line, Row, Source
 from spanlore.text.document import Document, Origin
 
 InputFormat = Literal["conll", "jsonl", "text", "csv", "tsv", "xlsx"]
@@ -90,7 +90,7 @@ def open_as(
             f"{kind!r} is no format. Use one of {', '.join(get_args(InputFormat))}."
         )
     lines = source.lines()
-    name = source.path.name.lower()
+    name = source.unpacked_name.lower()
     suffix = Path(name.removesuffix(".txt")).suffix
     kind = kind or next((key for key, ends in _EXTENSIONS.items() if suffix in ends.split()), None)
     if kind is not None or (name.endswith(".txt") and not labelled):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from spanlore.corpus.source import Row, Source
 from spanlore.errors import SpanloreError
+from spanlore.storage.source import Row, Source
 from spanlore.text.document import Document, Origin
 
 _MAX_TITLE_ROWS = 20

@@ -1,17 +1,15 @@
-"""Pretrained encoders. This is the one module that knows transformers and its quirks."""
+"""Pretrained encoders. Their quirks in transformers end here."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from tokenizers import Tokenizer, pre_tokenizers
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging
 
 from spanlore.errors import SpanloreError, first_line
+from spanlore.networks.quiet import quietly
 
 # These name code to fetch or places on the machine that trained, so a model folder has no say.
 _DROPPED_KEYS = ("auto_map", "attn_implementation", "experts_implementation", "name_or_path")
@@ -31,7 +29,7 @@ class Encoder(nn.Module):
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Encoder":
         """An encoder of the right shape, with weights still to be loaded."""
-        with _quietly():
+        with quietly():
             settings = AutoConfig.for_model(**_plain(config))
             return cls(AutoModel.from_config(settings, trust_remote_code=False).float())
 
@@ -63,7 +61,7 @@ class Pretrained:
 def load_pretrained(name: str) -> Pretrained:
     """Load an encoder and its tokenizer from a folder or from the Hugging Face Hub."""
     try:
-        with _quietly():
+        with quietly():
             wrapper: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype="float32")
     except (OSError, ValueError) as error:
@@ -81,17 +79,3 @@ def load_pretrained(name: str) -> Pretrained:
 
 def _plain(config: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in config.items() if not any(d in key for d in _DROPPED_KEYS)}
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Hide reports on the pretraining heads that are left out, which only alarm."""
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

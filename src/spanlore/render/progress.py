@@ -1,6 +1,8 @@
 """Progress bars, on standard error and only where it is a terminal."""
 
+import logging
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
@@ -12,9 +14,14 @@ from rich.progress import (
     MofNCompleteColumn,
     Progress,
     ProgressColumn,
+    TaskProgressColumn,
     TextColumn,
     TimeRemainingColumn,
 )
+
+_SECONDS_BETWEEN_LINES = 10
+
+logger = logging.getLogger(__name__)
 
 
 class Advance(Protocol):
@@ -28,6 +35,24 @@ def progress_bar(title: str, total: int | None = None, done: int = 0) -> Iterato
     with _progress(MofNCompleteColumn(), TimeRemainingColumn(), note) as bar:
         task = bar.add_task(title, total=total, completed=done, note="")
         yield lambda by=1, *, note="": bar.update(task, advance=by, note=note)
+
+
+@contextmanager
+def phase_bar(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A bar of per cent for one phase of a job. A log gets a line now and then instead."""
+    done, told = 0, time.monotonic()
+
+    def advance(by: int) -> None:
+        nonlocal done, told
+        done += by
+        bar.update(task, completed=done)
+        if bar.disable and total and time.monotonic() - told >= _SECONDS_BETWEEN_LINES:
+            logger.info("%s: %d%%", title, min(100 * done // total, 100))
+            told = time.monotonic()
+
+    with _progress(TaskProgressColumn(), TimeRemainingColumn()) as bar:
+        task = bar.add_task(title, total=total)
+        yield advance
 
 
 @contextmanager

@@ -1,12 +1,9 @@
 """Reading and publishing a model folder."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from pydantic import ValidationError
-
-from spanlore.errors import SpanloreError, first_line
+from spanlore.errors import SpanloreError
 from spanlore.features.subwords import Subwords
 from spanlore.features.windows import WindowCutter
 from spanlore.heads import HEADS
@@ -14,6 +11,7 @@ from spanlore.heads.base import Head
 from spanlore.runtime.manifest import FORMAT, Manifest, StoredFile
 from spanlore.storage.files import digest, flush, write_text
 from spanlore.storage.folders import remove_generations
+from spanlore.storage.manifests import damaged, read_manifest
 
 MANIFEST = "spanlore.json"
 CHECKPOINT = "checkpoint"
@@ -57,7 +55,7 @@ class ModelFolder:
         return WindowCutter(subwords, member.window, member.special_tokens)
 
     def damaged(self, problem: str) -> SpanloreError:
-        return _damaged(self.path, problem)
+        return damaged(self.path, "model", problem)
 
 
 def stored(folder: Path, path: Path) -> StoredFile:
@@ -82,20 +80,4 @@ def _read_manifest(folder: Path) -> Manifest:
             f"{folder} is no model folder: it has no {MANIFEST}. Name a folder that "
             "'spanlore train' wrote."
         )
-    try:
-        record = json.loads((folder / MANIFEST).read_bytes())
-        if record["format"] > FORMAT:
-            raise SpanloreError(
-                f"{folder} has model format {record['format']}, and this version of Spanlore reads "
-                f"up to {FORMAT}. Upgrade Spanlore."
-            )
-        return Manifest.model_validate(record)
-    except ValidationError as error:
-        key = ".".join(map(str, error.errors()[0]["loc"]))
-        raise _damaged(folder, f"{MANIFEST} has no valid {key}") from error
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise _damaged(folder, f"{MANIFEST} cannot be read: {first_line(error)}") from error
-
-
-def _damaged(folder: Path, problem: str) -> SpanloreError:
-    return SpanloreError(f"The model in {folder} is damaged: {problem}. Copy or train it again.")
+    return read_manifest(folder / MANIFEST, Manifest, "model", FORMAT)

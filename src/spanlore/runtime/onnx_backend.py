@@ -1,6 +1,5 @@
 """Running an exported member on the CPU with ONNX Runtime."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,6 +11,7 @@ from spanlore.features.windows import Window
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.manifest import Graphs
 from spanlore.text.document import Span
+from spanlore.workers import usable_cores
 
 
 class OnnxBackend:
@@ -27,7 +27,7 @@ class OnnxBackend:
         self._head = folder.head()
         self._encoder_graph = _session(folder.file(graphs.encoder))
         self._head_graph = _session(folder.file(graphs.head))
-        self._threads = threads or _usable_cores()
+        self._threads = threads or usable_cores()
 
     def predict(self, windows: Sequence[Window]) -> list[list[Span]]:
         if self._threads == 1 or len(windows) < 2:
@@ -48,9 +48,3 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

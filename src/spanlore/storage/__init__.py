@@ -1,1 +1,1 @@
-"""Safe writes, locks and downloads."""
+"""Reading files and sheets; safe writes, locks and downloads."""

@@ -1,22 +1,31 @@
-"""A file or standard input, read as numbered lines."""
+"""A file or standard input, unpacked and read as numbered lines."""
 
+import bz2
 import codecs
+import gzip
 import io
 import logging
+import lzma
 import re
 import sys
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import IO, Any, Literal, TextIO
 
-from spanlore.errors import SpanloreError
+from spanlore.errors import SpanloreError, first_line
 
 MAX_LINE = 100_000_000
 MAX_TEXT = 5_000_000
 STDIN = "-"
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".bz2": bz2.open,
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+}
 
 logger = logging.getLogger(__name__)
 
@@ -25,17 +34,52 @@ Line = tuple[int, str]
 Row = tuple[int, list[str]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     """Where input comes from, and what becomes of a record that cannot be read."""
 
     path: Path
     encoding: str = "utf-8"
     on_error: OnError = "stop"
+    skipped: int = field(default=0, init=False)
+    _file: IO[bytes] | None = field(default=None, init=False)
 
     @property
     def name(self) -> str:
         return "<stdin>" if str(self.path) == STDIN else str(self.path)
+
+    @property
+    def unpacked_name(self) -> str:
+        """The file's own name, without the extension of its compression."""
+        return self.path.stem if self.path.suffix.lower() in _UNPACKERS else self.path.name
+
+    @property
+    def position(self) -> int:
+        """How many of the bytes on disk have been read, while the file is open."""
+        is_known = self._file and not self._file.closed and self._file.seekable()
+        return self._file.tell() if self._file and is_known else 0
+
+    @contextmanager
+    def raw(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are stored."""
+        if str(self.path) == STDIN:
+            yield sys.stdin.buffer
+            return
+        try:
+            self._file = self.path.open("rb")
+        except OSError as error:
+            raise SpanloreError(f"{self.path}: {error.strerror}. Check the path.") from None
+        with self._file:
+            yield self._file
+
+    @contextmanager
+    def unpacked(self) -> Iterator[IO[bytes]]:
+        with self.raw() as raw:
+            if not (unpack := _UNPACKERS.get(self.path.suffix.lower())):
+                yield raw
+                return
+            with unpacking(self.name), unpack(raw) as file:
+                yield file
 
     def lines(self) -> Iterator[Line]:
         """Lines with their ends. Bytes that do not decode stay in them for `check_text` to name."""
@@ -67,6 +111,7 @@ class Source:
         except SpanloreError as error:
             if self.on_error == "stop":
                 raise
+            self.skipped += 1
             logger.warning("Skipped %s", error)
 
     def _read_line(self, file: TextIO, number: int) -> str:
@@ -91,16 +136,23 @@ class Source:
         except LookupError:
             raise SpanloreError(f"{self.encoding!r} is no known encoding. Try utf-8.") from None
         codec = "utf-8-sig" if codec == "utf-8" else codec
-        if str(self.path) == STDIN:
-            stdin = io.TextIOWrapper(sys.stdin.buffer, codec, "surrogateescape")
+        with self.unpacked() as binary:
+            file = io.TextIOWrapper(binary, codec, "surrogateescape")
             try:
-                yield stdin
+                yield file
             finally:
-                stdin.detach()
-            return
-        try:
-            file = self.path.open(encoding=codec, errors="surrogateescape")
-        except OSError as error:
-            raise SpanloreError(f"{self.path}: {error.strerror}. Check the path.") from None
-        with file:
-            yield file
+                file.detach()
+
+
+@contextmanager
+def unpacking(name: str) -> Iterator[None]:
+    """Read compressed data in this block, and its faults name the file."""
+    try:
+        yield
+    except EOFError:
+        raise SpanloreError(f"{name} stops in the middle. Download or copy it again.") from None
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        raise SpanloreError(
+            f"{name} cannot be unpacked ({first_line(error)}). Check that its extension fits, or "
+            "download it again."
+        ) from None

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from spanlore.corpus.source import MAX_TEXT, Line, Row, Source
 from spanlore.errors import SpanloreError, first_line
+from spanlore.storage.source import MAX_TEXT, Line, Row, Source
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"

@@ -1,0 +1,1 @@
+"""The knowledge base: its sources, its store, its indexes and its look-ups."""

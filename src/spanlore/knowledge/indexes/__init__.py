@@ -1,0 +1,1 @@
+"""The memory-mapped indexes of a segment. All can be rebuilt from its entries."""

@@ -1,0 +1,94 @@
+"""Making a segment's indexes from its entries."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from spanlore.knowledge.entry import Entry
+from spanlore.knowledge.indexes.names import NameIndex, postings_of, write_names
+from spanlore.knowledge.indexes.near import NEAR, write_near
+from spanlore.knowledge.indexes.tantivy_index import write_index
+from spanlore.knowledge.manifest import Paragraphs, Totals
+from spanlore.knowledge.store import ENTRIES, Store, scratch_database
+from spanlore.knowledge.work import Work
+from spanlore.text.keys import search_terms
+from spanlore.workers import in_processes
+
+PARAGRAPHS = "paragraphs"
+_JOB_ROWS = 4000
+
+
+@dataclass
+class _Part:
+    """What a range of entries adds to the indexes."""
+
+    postings: list[tuple[bytes, int]] = field(default_factory=list)
+    paragraphs: list[tuple[str, int, str]] = field(default_factory=list)
+    totals: dict[tuple[str, str], Totals] = field(default_factory=dict)
+
+
+def write_indexes(folder: Path, work: Work) -> tuple[list[Totals], dict[str, Paragraphs]]:
+    """What does not fit in memory is sorted by SQLite, so memory stays level."""
+    for name in (NEAR, PARAGRAPHS):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    with scratch_database(folder / "sorting.sqlite") as scratch:
+        totals, paragraphs = _collect(folder, scratch, work)
+        names = sum(each.names for each in totals)
+        postings = scratch.execute("SELECT key, posting FROM postings ORDER BY key, posting")
+        write_names(folder, work.counted("Indexing names", postings, names))
+        write_near(folder, work.counted("Indexing spellings", NameIndex(folder).keys(), names))
+        for lang, facts in paragraphs.items():
+            rows = scratch.execute("SELECT number, terms FROM paragraphs WHERE lang = ?", (lang,))
+            counted = work.counted(f"Indexing paragraphs ({lang})", rows, facts.count)
+            write_index(folder / PARAGRAPHS / lang, counted)
+    return totals, paragraphs
+
+
+def _collect(
+    folder: Path, scratch: sqlite3.Connection, work: Work
+) -> tuple[list[Totals], dict[str, Paragraphs]]:
+    scratch.executescript(
+        "CREATE TABLE postings (key, posting); CREATE TABLE paragraphs (lang, number, terms);"
+        "CREATE INDEX by_language ON paragraphs (lang)"
+    )
+    totals: dict[tuple[str, str], Totals] = {}
+    paragraphs: dict[str, Paragraphs] = {}
+    for part in _parts(folder / ENTRIES, work):
+        scratch.executemany("INSERT INTO postings VALUES (?, ?)", part.postings)
+        scratch.executemany("INSERT INTO paragraphs VALUES (?, ?, ?)", part.paragraphs)
+        for group, more in part.totals.items():
+            totals[group] = totals[group].plus(more) if group in totals else more
+        for lang, _, terms in part.paragraphs:
+            facts = paragraphs.get(lang) or paragraphs.setdefault(lang, Paragraphs())
+            facts.count += 1
+            facts.words += terms.count(" ") + 1
+    scratch.commit()
+    return list(totals.values()), paragraphs
+
+
+def _parts(path: Path, work: Work) -> Iterator[_Part]:
+    with closing(Store(path)) as store:
+        end = store.end()
+    jobs = (partial(_part, path, start) for start in range(0, end, _JOB_ROWS))
+    with work.progress("Reading names and words", end) as advance:
+        for part in in_processes(jobs, work.workers):
+            yield part
+            advance(_JOB_ROWS)
+
+
+def _part(path: Path, start: int) -> _Part:
+    part, groups = _Part(), dict[tuple[str, str], list[tuple[int, Entry, int]]]()
+    with closing(Store(path)) as store:
+        rows = store.entries(start, start + _JOB_ROWS)
+    for number, source, entry in rows:
+        postings = postings_of(number, entry)
+        part.postings += [(key.encode(), posting) for key, posting in postings.items()]
+        if entry.text and (terms := search_terms(entry.text)):
+            part.paragraphs.append((entry.lang, number, " ".join(terms)))
+        groups.setdefault((source, entry.lang), []).append((number, entry, len(postings)))
+    part.totals = {group: Totals.of(*group, own) for group, own in groups.items()}
+    return part

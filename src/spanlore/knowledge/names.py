@@ -1,0 +1,130 @@
+"""Finding known names in a sentence, and names near a misspelt one."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from spanlore.knowledge.entry import ANY_LANGUAGE, How
+from spanlore.knowledge.indexes.names import NUMBER, language_mark, spelling_mark, unpack
+from spanlore.knowledge.indexes.near import MAX_KEY
+from spanlore.knowledge.segment import Segment
+from spanlore.text.keys import name_key, spelling
+
+LIMIT = 8
+ALL_WAYS = frozenset(How)
+_MAX_RANKED = 200  # Of one name in one segment. They are stored best first, but for language.
+_CACHED_NAMES = 50_000
+
+
+class Candidate(NamedTuple):
+    """An entry that a name may stand for. Its fields are in the order in which they rank it.
+
+    `is_respaced` says that the name has other breaks between its words, as `a new` and `anew` do.
+    """
+
+    edits: int
+    is_undescribed: bool
+    is_respaced: bool
+    is_foreign: bool
+    how: How
+    segments_ago: int
+    obscurity: int
+    number: int
+
+
+class Match(NamedTuple):
+    """The words `first` to `last` inclusive are a known name. Its entries come best first."""
+
+    first: int
+    last: int
+    candidates: Sequence[Candidate]
+
+
+def allowed_edits(key: str) -> int:
+    """A short name is one edit from too many others."""
+    return 0 if not 5 <= len(key) <= MAX_KEY else 1 if len(key) < 10 else 2
+
+
+class NameFinder:
+    """Every method prefers entries in `lang`, and gives at most `limit` for a name."""
+
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self._newest_first = segments[::-1]
+        self._ranked = lru_cache(_CACHED_NAMES)(self._rank)
+
+    def find(
+        self,
+        words: Sequence[str],
+        lang: str | None = None,
+        limit: int = LIMIT,
+        ways: frozenset[How] = ALL_WAYS,
+    ) -> list[Match]:
+        """Every known name that starts and ends on the edge of a word, overlapping ones too."""
+        spelt = [(at, text) for at, word in enumerate(words) if (text := spelling(word))]
+        keys = [text.replace(" ", "").encode() for _, text in spelt]
+        matches = []
+        for start, (first, _) in enumerate(spelt):
+            for stop in self._stops(keys, start):
+                name = " ".join([text for _, text in spelt[start:stop]])
+                if candidates := self._ranked(name, lang, limit, ways):
+                    matches.append(Match(first, spelt[stop - 1][0], candidates))
+        return matches
+
+    def look_up(
+        self,
+        name: str,
+        lang: str | None = None,
+        limit: int = LIMIT,
+        ways: frozenset[How] = ALL_WAYS,
+    ) -> Sequence[Candidate]:
+        return self._ranked(spelling(name), lang, limit, ways)
+
+    def near(
+        self, name: str, lang: str | None = None, limit: int = LIMIT, edits: int | None = None
+    ) -> Sequence[Candidate]:
+        """Entries whose name is one typo away, or two if none of those has a description.
+
+        `edits`, at most 2, overrides what `allowed_edits` allows for a name of this length.
+        """
+        key = name_key(name)
+        best: dict[tuple[int, int], Candidate] = {}
+        for distance in range(1, (allowed_edits(key) if edits is None else edits) + 1):
+            keys = {each for part in self._newest_first for each in part.near.keys(key, distance)}
+            found = (
+                candidate._replace(edits=distance, is_respaced=False)
+                for other in keys
+                for candidate in self._ranked(other, lang, limit, ALL_WAYS)
+            )
+            for candidate in sorted(found):
+                best.setdefault((candidate.segments_ago, candidate.number), candidate)
+            if not all(candidate.is_undescribed for candidate in best.values()):
+                break
+        return list(best.values())[:limit]
+
+    def _stops(self, keys: Sequence[bytes], start: int) -> Iterator[int]:
+        """Where the names end that start at a word. The search ends once no key starts so."""
+        prefix, indexes = b"", [segment.names for segment in self._newest_first]
+        for at in range(start, len(keys)):
+            prefix += keys[at]
+            firsts = [index.first_from(prefix) for index in indexes]
+            if prefix in firsts:
+                yield at + 1
+            elif not any(firsts):
+                return
+
+    def _rank(
+        self, spelt: str, lang: str | None, limit: int, ways: frozenset[How]
+    ) -> tuple[Candidate, ...]:
+        key, own_spelling = spelt.replace(" ", "").encode(), spelling_mark(spelt)
+        own = (language_mark(lang), language_mark(ANY_LANGUAGE)) if lang else None
+        found = []
+        for age, segment in enumerate(self._newest_first):
+            live = (p for p in segment.names.postings(key) if segment.has(p >> NUMBER & 0xFFFFFFFF))
+            for posting in islice(live, max(limit, _MAX_RANKED)):
+                is_described, how, obscurity, number, language, spelling_ = unpack(posting)
+                if how in ways:
+                    is_foreign = own is not None and language not in own
+                    rank = (not is_described, spelling_ != own_spelling, is_foreign, how)
+                    found.append(Candidate(0, *rank, age, obscurity, number))
+        return tuple(sorted(found)[:limit])

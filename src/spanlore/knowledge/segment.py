@@ -1,0 +1,77 @@
+"""A segment: entries with their indexes, in a folder that never changes once it is written."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.knowledge.indexes.names import NameIndex
+from spanlore.knowledge.indexes.near import NearIndex
+from spanlore.knowledge.indexes.tantivy_index import TantivyIndex
+from spanlore.knowledge.indexes.writing import PARAGRAPHS
+from spanlore.knowledge.manifest import INDEX_VERSION, Manifest, SegmentFacts, damaged_base
+from spanlore.knowledge.store import ENTRIES, Store
+
+
+class StoredSegment:
+    """The entries alone. A later segment says which of them have been removed."""
+
+    def __init__(self, folder: Path, facts: SegmentFacts) -> None:
+        self.facts, self.path = facts, folder / facts.name
+        if not self.is_whole(ENTRIES):
+            raise damaged_base(folder, f"{facts.name}/{ENTRIES} is missing or not whole")
+        self.store = Store(self.path / ENTRIES)
+        self.removed = bytearray(facts.end // 8 + 1)
+
+    def is_whole(self, name: str) -> bool:
+        path = self.path / name
+        return path.is_file() and path.stat().st_size == self.facts.sizes.get(name)
+
+    def has(self, number: int) -> bool:
+        return not self.removed[number >> 3] >> (number & 7) & 1
+
+    def remove(self, number: int) -> None:
+        self.removed[number >> 3] |= 1 << (number & 7)
+
+    def number_of(self, identifier: str) -> int | None:
+        number = self.store.number_of(identifier)
+        return number if number is not None and self.has(number) else None
+
+
+class Segment:
+    def __init__(self, stored: StoredSegment) -> None:
+        self.facts, self.store, self.has = stored.facts, stored.store, stored.has
+        self.number_of = stored.number_of
+        try:
+            if broken := [name for name in self.facts.sizes if not stored.is_whole(name)]:
+                raise ValueError(f"{self.facts.name}/{broken[0]} is missing or not whole")
+            self.names = NameIndex(stored.path)
+            self.near = NearIndex(stored.path)
+            self.paragraphs = {
+                lang: TantivyIndex(stored.path / PARAGRAPHS / lang)
+                for lang in self.facts.paragraphs
+            }
+        except (ValueError, OSError) as error:
+            raise _needs_reindexing(
+                stored.path.parent, f"is damaged ({first_line(error)})"
+            ) from error
+
+
+def open_stored(folder: Path, manifest: Manifest) -> list[StoredSegment]:
+    segments = [StoredSegment(folder, facts) for facts in manifest.segments]
+    removed = segments[-1].store.removed()
+    for segment in segments:
+        segment.removed = bytearray(removed.get(segment.facts.name, segment.removed))
+    return segments
+
+
+def open_segments(folder: Path, manifest: Manifest) -> Sequence[Segment]:
+    if manifest.index_version != INDEX_VERSION:
+        raise _needs_reindexing(folder, f"was made by {manifest.written_by}")
+    return [Segment(stored) for stored in open_stored(folder, manifest)]
+
+
+def _needs_reindexing(folder: Path, problem: str) -> SpanloreError:
+    return SpanloreError(
+        f"The index of {folder} {problem}. The entries are safe: run 'spanlore kb reindex --kb "
+        f"{folder}'."
+    )

@@ -1,0 +1,1 @@
+"""The files that a knowledge base is built from."""

@@ -1,0 +1,139 @@
+"""A MediaWiki XML dump, as jobs that other processes can do."""
+
+import bz2
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO, Any, NamedTuple
+
+from lxml import etree
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.knowledge.entry import ANY_LANGUAGE, Entry, language_code
+from spanlore.knowledge.sources import multistream
+from spanlore.knowledge.sources.batch import Batch
+from spanlore.knowledge.wiki.article import article_entry, is_disambiguation
+from spanlore.knowledge.wiki.site import Site
+from spanlore.knowledge.wiki.wikitext import BrokenMarkupError
+from spanlore.storage.source import Source, unpacking
+
+_JOB_CHARACTERS = 1_000_000
+_PAGE_OVERHEAD = 200
+_REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|]+)", re.IGNORECASE)
+_HIDDEN_NAMESPACES = ("6", "14")
+
+
+class Page(NamedTuple):
+    """`namespace` is missing in old dumps."""
+
+    title: str
+    namespace: str | None
+    redirect: str | None
+    text: str
+
+
+def dump_jobs(source: Source, lang: str | None) -> Iterator[Callable[[], Batch]]:
+    """`lang` overrides the language in the header."""
+    if header := multistream.header(source):
+        site = _site(next(_elements(io.BytesIO(header + multistream.END), source.name)), lang)
+        for streams, is_last in multistream.runs(source):
+            yield partial(_read_streams, site, source.name, streams, is_last)
+        return
+    with source.unpacked() as file:
+        pages, size, site = list[Page](), 0, Site(lang or ANY_LANGUAGE)
+        for number, element in enumerate(_elements(file, source.name)):
+            if number == 0:
+                site = _site(element, lang)
+            if _name(element) == "page":
+                pages.append(_page(element))
+                size += len(pages[-1].text) + _PAGE_OVERHEAD
+            if size >= _JOB_CHARACTERS:
+                yield partial(_read_pages, site, pages)
+                pages, size = [], 0
+        yield partial(_read_pages, site, pages)
+
+
+def _read_streams(site: Site, name: str, streams: bytes, is_last: bool) -> Batch:
+    """Only the last run has the closing tag, and without it the dump is cut short."""
+    with unpacking(name), bz2.open(io.BytesIO(streams)) as file:
+        xml = b"<mediawiki>" + file.read() + (b"" if is_last else multistream.END)
+    elements = _elements(io.BytesIO(xml), name)
+    return _read_pages(site, (_page(each) for each in elements if _name(each) == "page"))
+
+
+def _read_pages(site: Site, pages: Iterable[Page]) -> Batch:
+    batch = Batch()
+    for title, namespace, redirect, text in pages:
+        if not title or (namespace != "0" if namespace else not site.article_title(title)):
+            batch.skipped["pages outside the articles"] += 1
+        elif redirect is not None:
+            batch.redirects.append((site.lang, title, redirect))
+        elif is_disambiguation(title, text):
+            batch.entries.append(Entry(title, site.lang))
+            batch.disambiguations += 1
+        else:
+            try:
+                batch.entries.append(article_entry(site, title, text))
+            except BrokenMarkupError:
+                batch.skipped["pages with broken markup"] += 1
+    return batch
+
+
+def _elements(file: IO[bytes], name: str) -> Iterator[Any]:
+    """The header and each page, which is freed once the next is asked for."""
+    tags = ("{*}siteinfo", "{*}page", "{*}revision")
+    parser = etree.iterparse(file, tag=tags, resolve_entities=False)
+    try:
+        for _, element in parser:
+            previous = element.getprevious()
+            if previous is not None and previous.tag == element.tag:
+                element.getparent().remove(previous)  # Of a page's history, the last is kept.
+            if _name(element) != "revision":
+                _check_root(element.getroottree().getroot(), name)
+                yield element
+        _check_root(parser.root, name)
+    except etree.XMLSyntaxError as error:
+        if re.search("Premature end|not finished|Couldn't find end", str(error)):
+            raise SpanloreError(f"{name} stops in the middle. Download or copy it again.") from None
+        raise SpanloreError(
+            f"{name} is not well-formed XML ({first_line(error)}). If it stops in the middle or "
+            "is damaged, download it again."
+        ) from None
+
+
+def _check_root(root: Any, name: str) -> None:
+    if _name(root) != "mediawiki":
+        raise SpanloreError(
+            f"{name} is XML, but no MediaWiki dump. Give a pages-articles dump, or entries as "
+            "JSON Lines or CSV."
+        )
+
+
+def _name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _site(element: Any, lang: str | None) -> Site:
+    root = element.getroottree().getroot()
+    names = {
+        each.get("key"): each.text.casefold() for each in element.iter("{*}namespace") if each.text
+    }
+    declared = root.get("{http://www.w3.org/XML/1998/namespace}lang")
+    try:
+        lang = lang or language_code(declared or element.findtext("{*}dbname", "")[:-4])
+    except ValueError:
+        lang = ANY_LANGUAGE
+    hidden = frozenset(names[key] for key in _HIDDEN_NAMESPACES if key in names)
+    return Site(lang, hidden, frozenset(names.values()))
+
+
+def _page(element: Any) -> Page:
+    fields = {_name(child): child for child in element}
+    title, namespace = (fields[key].text if key in fields else None for key in ("title", "ns"))
+    is_wanted = namespace in (None, "0") and "revision" in fields
+    text = fields["revision"].findtext("{*}text", "") if is_wanted else ""
+    redirect = fields["redirect"].get("title", "") if "redirect" in fields else None
+    if not redirect and (match := _REDIRECT.match(text)):
+        redirect = Site(ANY_LANGUAGE).article_title(match[1])
+    return Page((title or "").strip(), namespace, redirect, text if redirect is None else "")

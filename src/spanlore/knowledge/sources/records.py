@@ -1,0 +1,60 @@
+"""Entries as users write them: checked, with their faults named."""
+
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+)
+
+from spanlore.knowledge.entry import MAX_DESCRIPTION, MAX_NAME, Entry, language_code
+
+_Name = Annotated[str, Field(max_length=MAX_NAME)]
+_Names = Annotated[list[_Name], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    title: Annotated[_Name, Field(min_length=1)]
+    id: _Name = ""
+    lang: Annotated[str, AfterValidator(language_code)] = ""
+    kind: _Name = ""
+    text: Annotated[str, Field(max_length=MAX_DESCRIPTION)] = ""
+    aliases: _Names = Field(default_factory=list)
+    titles: dict[_Name, _Name] = Field(default_factory=dict)
+    links: _Names = Field(default_factory=list)
+    infobox: _Names = Field(default_factory=list)
+
+
+FIELDS = tuple(_Record.model_fields)
+
+
+def to_entry(value: Any, lang: str, kind: str) -> Entry:
+    """`lang` and `kind` are for a record without its own. Raises `ValueError` for a bad record."""
+    if not isinstance(value, dict):
+        raise ValueError('an entry is an object, such as {"title": "Aspirin"}.')
+    try:
+        record = _Record.model_validate({k: v for k, v in value.items() if v not in (None, "")})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"]))
+        if field == "title" and problem["type"] in ("missing", "string_too_short"):
+            raise ValueError("the entry has no title. Give it one.") from None
+        reason = problem["msg"].removeprefix("Value error, ")
+        raise ValueError(f"the entry's {field} is not valid: {reason}. Correct it.") from None
+    return Entry(
+        record.title,
+        record.lang or lang,
+        record.id or None,
+        record.kind or kind,
+        record.text,
+        [alias for alias in record.aliases if alias],
+        {code: title for code, title in record.titles.items() if title},
+        [link for link in record.links if link],
+        [label for label in record.infobox if label],
+    )

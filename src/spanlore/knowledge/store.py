@@ -1,0 +1,133 @@
+"""A segment's entries in SQLite: the truth, from which its indexes are made."""
+
+import json
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.knowledge.entry import Entry
+
+ENTRIES = "entries.sqlite"
+COLUMNS = "source, lang, title, own_id, details"
+Row = tuple[str, str, str, str | None, str | None]
+
+# `details` is JSON, or NULL for a bare name. `removed` has a bit for each entry of an earlier
+# segment, and only that of the last segment counts.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (
+    number INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    lang TEXT NOT NULL,
+    title TEXT NOT NULL,
+    own_id TEXT,
+    details TEXT,
+    id TEXT UNIQUE AS (coalesce(own_id, source || ':' || lang || ':' || title))
+);
+CREATE TABLE IF NOT EXISTS removed (segment TEXT PRIMARY KEY, bits BLOB NOT NULL);
+"""
+_CACHE_KILOBYTES = 100_000
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def default_id(source: str, lang: str, title: str) -> str:
+    return f"{source}:{lang}:{title}"
+
+
+def to_row(entry: Entry, source: str) -> Row:
+    details = None if entry.is_bare else _to_json(entry.details())
+    return source, entry.lang, entry.title, entry.id, details
+
+
+def to_entry(identifier: str, lang: str, title: str, details: str | None) -> Entry:
+    if details is None:
+        return Entry(title, lang, identifier, is_bare=True)
+    return Entry(title, lang, identifier, **json.loads(details))
+
+
+def open_for_writing(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    connection = sqlite3.connect(path.resolve().as_uri(), uri=True)
+    connection.executescript(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}; {_SCHEMA}")
+    return connection
+
+
+def frozen(path: Path) -> str:
+    """The address of a database that never changes. Reading it needs no lock and no rights."""
+    return f"{path.resolve().as_uri()}?immutable=1&mode=ro"
+
+
+def write_removed(connection: sqlite3.Connection, removed: Mapping[str, bytes]) -> None:
+    rows = [(segment, zlib.compress(bits)) for segment, bits in removed.items() if any(bits)]
+    connection.executemany("INSERT INTO removed VALUES (?, ?)", rows)
+
+
+class Store:
+    """A database that has been written. Threads may share it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        with self._reading():
+            self._connection = sqlite3.connect(frozen(path), uri=True, check_same_thread=False)
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._lock, self._reading():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def entry(self, number: int) -> Entry:
+        return next(self.entries(number, number + 1))[2]
+
+    def entries(self, start: int, stop: int) -> Iterator[tuple[int, str, Entry]]:
+        """The number, source and entry of each row in a range of numbers."""
+        sql = "SELECT number, source, id, lang, title, details FROM entries"
+        rows = self.query(f"{sql} WHERE number >= ? AND number < ?", (start, stop))
+        with self._reading():
+            return iter([(row[0], row[1], to_entry(*row[2:])) for row in rows])
+
+    def number_of(self, identifier: str) -> int | None:
+        text = identifier.encode(errors="replace").decode()
+        rows = self.query("SELECT number FROM entries WHERE id = ?", (text,))
+        return rows[0][0] if rows else None
+
+    def end(self) -> int:
+        """One more than the highest number."""
+        return int(self.query("SELECT coalesce(max(number), 0) + 1 FROM entries")[0][0])
+
+    def removed(self) -> dict[str, bytes]:
+        rows = self.query("SELECT segment, bits FROM removed")
+        with self._reading():
+            return {segment: zlib.decompress(bits) for segment, bits in rows}
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __del__(self) -> None:
+        if hasattr(self, "_connection"):
+            self.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, zlib.error, ValueError, TypeError) as error:
+            raise SpanloreError(
+                f"{self.path} is damaged ({first_line(error)}). Copy or build the knowledge base "
+                "again."
+            ) from error
+
+
+@contextmanager
+def scratch_database(path: Path) -> Iterator[sqlite3.Connection]:
+    """A database for sorting what does not fit in memory. It is gone when the block ends."""
+    path.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            yield connection
+    finally:
+        path.unlink(missing_ok=True)

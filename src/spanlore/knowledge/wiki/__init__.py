@@ -1,0 +1,1 @@
+"""From the pages of a MediaWiki dump to entries."""

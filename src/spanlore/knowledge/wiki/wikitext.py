@@ -1,0 +1,173 @@
+"""Wikitext to plain blocks, in one pass that stops when its reader does.
+
+A full parser builds a tree of the whole page, and backtracks over brackets that never close. Here
+each template or link is replaced by its text as it closes, so the time is linear.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from spanlore.knowledge.wiki.site import Site
+from spanlore.knowledge.wiki.template import GAP, LINK_END, LINK_START, Template
+from spanlore.knowledge.wiki.template_text import template_text
+
+_MAX_DEPTH = 100
+_UNREAD_TAGS = (
+    "ref|references|gallery|imagemap|timeline|score|graph|mapframe|templatestyles|table|hiero"
+    "|syntaxhighlight|source|pre|includeonly|indicator|math|chem|ce|nowiki"
+)
+_TOKEN = re.compile(
+    r"(?=[{}\[\]|<\n])(?:\{\{|\}\}|\[\[(?!\[)|\]\]|\||<!--"
+    r"|\n(?:[ \t:]*+\{\||[ \t]*+\|\}(?!\})|[ \t]*+(?=[\n=]))"
+    rf"|<(?P<unread>{_UNREAD_TAGS})\b[^<>]*+>|</?(?P<tag>[a-z][a-z0-9]*+)(?:[\s/][^<>]*+)?>)",
+    re.IGNORECASE,
+)
+_PLAIN_FORMULA = re.compile(r"[^\\{}]{1,40}")
+
+
+class BrokenMarkupError(Exception):
+    """The page has brackets that never close."""
+
+
+@dataclass
+class Block:
+    """The text between blank lines, and those of its templates that have named fields."""
+
+    text: str
+    templates: list[Template]
+
+
+@dataclass
+class _Frame:
+    """An open template, link or table. Its parts are parted by bars, and may have names."""
+
+    opener: str
+    parts: list[tuple[str | None, str]] = field(default_factory=list)
+    name: str | None = None
+    pieces: list[str] = field(default_factory=list)
+
+    def add_source(self, text: str) -> None:
+        if self.opener == "{{" and self.parts and self.name is None and "=" in text:
+            before, _, text = text.partition("=")
+            self.name, self.pieces = ("".join(self.pieces) + before).strip(), []
+        self.pieces.append(text)
+
+    def end_part(self) -> None:
+        self.parts.append((self.name, "".join(self.pieces)))
+        self.name, self.pieces = None, []
+
+
+class Reader:
+    def __init__(self, site: Site, title: str, wikitext: str) -> None:
+        self._site, self._title, self._text = site, title, f"\n{wikitext}"
+        self._stack = [_Frame("")]
+        self._templates: list[Template] = []
+        self._never_closed: set[str] = set()
+        self.position = 0
+
+    def blocks(self) -> Iterator[Block]:
+        text, stack = self._text, self._stack
+        while match := _TOKEN.search(text, self.position):
+            stack[-1].add_source(text[self.position : match.start()])
+            self.position, token = match.end(), match[0]
+            if token == "|" and len(stack) > 1:
+                stack[-1].end_part()
+            elif token[0] == "<":
+                self._tag(match)
+            elif token[0] == "\n":
+                if self._line(token):
+                    yield self._block()
+            elif token in ("{{", "[["):
+                self._open(token)
+            elif token == "}}":
+                self._close_template()
+            elif token == "]]" and stack[-1].opener == "[[":
+                self._close_link()
+            else:
+                stack[-1].pieces.append(token)
+        stack[-1].add_source(text[self.position :])
+        self._abandon_links()
+        if any(frame.opener == "{{" for frame in stack):
+            raise BrokenMarkupError
+        yield self._block()
+
+    def _block(self) -> Block:
+        block = Block("".join(self._stack[0].pieces), self._templates)
+        self._stack[0].pieces, self._templates = [], []
+        return block
+
+    def _open(self, opener: str) -> None:
+        if len(self._stack) > _MAX_DEPTH:
+            raise BrokenMarkupError
+        self._stack.append(_Frame(opener))
+
+    def _line(self, token: str) -> bool:
+        """Handle the start or end of a table, a blank line or a heading. Does a block end here?"""
+        if self._stack[-1].opener == "[[" and self._site.shows_link(self._link_target()):
+            self._abandon_links()
+        top = self._stack[-1]
+        if token.endswith("{|"):
+            self._open("{|")
+        elif token.endswith("|}") and top.opener == "{|":
+            self._stack.pop()
+            self._stack[-1].pieces.append(f"\n{GAP}")
+        elif not token.endswith("|}"):
+            top.pieces.append("\n")
+            return len(self._stack) == 1
+        return False
+
+    def _tag(self, match: re.Match[str]) -> None:
+        pieces = self._stack[-1].pieces
+        if match[0] == "<!--":
+            end = self._text.find("-->", self.position)
+            self.position = len(self._text) if end < 0 else end + 3
+        elif match["tag"]:
+            pieces.append(" " if match["tag"].lower() in ("br", "p", "div", "li") else "")
+        elif not match[0].endswith("/>"):
+            name = match["unread"].lower()
+            content = self._skip_to_end_of(name)
+            if name == "nowiki":
+                pieces.append(content)
+            elif name in ("math", "chem", "ce"):
+                pieces.append(content if _PLAIN_FORMULA.fullmatch(content) else GAP)
+
+    def _skip_to_end_of(self, tag: str) -> str:
+        if tag not in self._never_closed:
+            if end := re.compile(rf"</{tag}\s*>", re.I).search(self._text, self.position):
+                content, self.position = self._text[self.position : end.start()], end.end()
+                return content
+            self._never_closed.add(tag)
+        return ""
+
+    def _close_template(self) -> None:
+        if not any(frame.opener == "{{" for frame in self._stack):
+            return
+        while (frame := self._stack.pop()).opener != "{{":
+            pass
+        frame.end_part()
+        template = Template.from_parts(frame.parts)
+        if template.named:
+            self._templates.append(template)
+        self._stack[-1].pieces.append(template_text(template, self._site.lang, self._title) or GAP)
+
+    def _close_link(self) -> None:
+        target = self._link_target()
+        frame = self._stack.pop()
+        if not self._site.shows_link(target):
+            self._stack[-1].pieces.append(GAP)
+            return
+        label = "".join(frame.pieces) if frame.parts else ""
+        title = self._site.article_title(target)
+        mark = f"{LINK_START}{title}{LINK_END}" if title and LINK_START not in title else ""
+        self._stack[-1].pieces.append(mark + (label or target.lstrip(":")))
+
+    def _link_target(self) -> str:
+        frame = self._stack[-1]
+        return (frame.parts[0][1] if frame.parts else "".join(frame.pieces)).strip()
+
+    def _abandon_links(self) -> None:
+        """A link that its paragraph does not close is text."""
+        while self._stack[-1].opener == "[[":
+            frame = self._stack.pop()
+            self._stack[-1].pieces += frame.pieces

@@ -1,0 +1,59 @@
+"""The writer's lock on a knowledge folder, and the step that makes a change visible."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.knowledge.indexes.writing import write_indexes
+from spanlore.knowledge.manifest import DRAFT, MANIFEST, Manifest, SegmentFacts
+from spanlore.knowledge.store import ENTRIES, Store
+from spanlore.knowledge.work import Work
+from spanlore.knowledge.writing.draft import PLAN
+from spanlore.storage.files import flush, write_text
+from spanlore.storage.folders import new_generation, remove_generations, writing_to
+
+SEGMENT, TRANSLATIONS = "segment", "translations"
+
+
+@contextmanager
+def changing(folder: Path) -> Iterator[None]:
+    with writing_to(folder, marks=(MANIFEST, f"{DRAFT}/{PLAN}")):
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise SpanloreError(
+                f"Writing to {folder} failed ({first_line(error)}), and the knowledge base is as "
+                "it was. Check the free space and the rights, and run this again."
+            ) from error
+
+
+def publish_segment(
+    folder: Path,
+    draft: Path,
+    earlier: Sequence[SegmentFacts],
+    translations: str | None,
+    work: Work,
+) -> None:
+    """Index the store in `draft`, and make the base consist of `earlier` and it."""
+    totals, paragraphs = write_indexes(draft, work)
+    with closing(Store(draft / ENTRIES)) as store:
+        end = store.end()
+    files = [path for path in draft.rglob("*") if path.is_file() and path.name[0] != "."]
+    for path in files:
+        flush(path)
+    sizes = {path.relative_to(draft).as_posix(): path.stat().st_size for path in sorted(files)}
+    home = new_generation(folder, SEGMENT)
+    home.rmdir()
+    draft.rename(home)
+    facts = SegmentFacts(name=home.name, end=end, totals=totals, paragraphs=paragraphs, sizes=sizes)
+    publish(folder, Manifest(segments=[*earlier, facts], translations=translations))
+    shutil.rmtree(folder / DRAFT, ignore_errors=True)
+
+
+def publish(folder: Path, manifest: Manifest) -> None:
+    write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
+    remove_generations(folder, SEGMENT, keep=[facts.name for facts in manifest.segments])
+    remove_generations(folder, TRANSLATIONS, keep=[manifest.translations or ""])

@@ -1,0 +1,51 @@
+"""Translating short labels into English with an OPUS-MT model."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import MarianMTModel, MarianTokenizer
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.networks.devices import find_device
+from spanlore.networks.quiet import quietly
+
+DEFAULT_MODEL = "Helsinki-NLP/opus-mt-{lang}-en"
+_NO_MODEL_OF_THEIR_OWN = {"pt": "roa", "fa": "iir"}  # OPUS-MT has them in language families.
+_MAX_PIECES = 32
+
+
+def model_for(lang: str, pattern: str) -> str:
+    """`pattern` is a model's name or folder, perhaps with `{lang}`, or a folder of such folders."""
+    family = _NO_MODEL_OF_THEIR_OWN.get(lang, lang)
+    if pattern == DEFAULT_MODEL:
+        return pattern.format(lang=family)
+    inner = (Path(pattern, name) for name in (f"opus-mt-{lang}-en", f"opus-mt-{family}-en", lang))
+    return next((str(path) for path in inner if path.is_dir()), pattern.replace("{lang}", lang))
+
+
+class Translator:
+    def __init__(self, name: str, device: str) -> None:
+        self._device = find_device(device)
+        try:
+            with quietly(), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*sacremoses")
+                self._tokenizer = MarianTokenizer.from_pretrained(name)
+                model: Any = MarianMTModel.from_pretrained(name)
+        except (OSError, ValueError, TypeError, AssertionError) as error:
+            raise SpanloreError(
+                f"The translation model {name} did not load ({first_line(error)}). Give --model "
+                "the name or folder of an OPUS-MT model."
+            ) from error
+        self._model = model.to(self._device).eval()
+
+    def __call__(self, labels: Sequence[str]) -> list[str]:
+        inputs = self._tokenizer(
+            list(labels), return_tensors="pt", padding=True, truncation=True, max_length=_MAX_PIECES
+        )
+        with torch.no_grad(), quietly():
+            outputs = self._model.generate(**inputs.to(self._device), max_length=_MAX_PIECES)
+        texts = self._tokenizer.batch_decode(outputs, skip_special_tokens=True)
+        return [text.strip(" .") or label for text, label in zip(texts, labels, strict=True)]

@@ -1,0 +1,93 @@
+"""A knowledge base's entries and counts, for a terminal."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rich.filesize import decimal
+from rich.table import Table
+
+from spanlore.render.terminal import new_table, plain, rendered
+
+Record = Mapping[str, Any]
+
+_COUNTS = ("entries", "described", "bare_names", "names")
+_KEPT = {
+    "entries": "entries",
+    "disambiguation pages": "of them, disambiguation pages",
+    "bare names": "bare names",
+    "redirects": "redirects as aliases",
+}
+_SKIPPED = "skipped "
+_LISTED = 12
+_SUMMARY = 160
+
+
+def counts_text(counts: Counter[str]) -> str:
+    kept = [f"{what}: {counts[name]:,}" for name, what in _KEPT.items() if counts[name]]
+    skipped = [
+        f"{name.removeprefix(_SKIPPED)}: {count:,}"
+        for name, count in counts.most_common()
+        if name.startswith(_SKIPPED)
+    ]
+    return f"Kept {'; '.join(kept)}.\nSkipped {'; '.join(skipped) or 'nothing'}."
+
+
+def changes_text(counts: Counter[str]) -> str:
+    outcomes = ("added", "replaced", "unchanged", "removed")
+    return f"Changes: {', '.join(f'{counts[name]:,} {name}' for name in outcomes)}."
+
+
+def info_text(info: Record) -> str:
+    tables = []
+    for key, heading in (("sources", "source"), ("languages", "language")):
+        table = new_table([heading], (name.replace("_", " ") for name in _COUNTS))
+        for name, counts in (*info[key].items(), ("all", info)):
+            table.add_row(plain(name), *(f"{counts[each]:,}" for each in _COUNTS))
+        tables.append(rendered(table))
+    ending = f"{decimal(info['bytes'])} on disk. Translated labels: {info['translated_labels']:,}."
+    return "\n".join([*tables, ending])
+
+
+def entries_text(records: Sequence[Record]) -> str:
+    blocks = []
+    for record in records:
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(style="dim", min_width=10)
+        grid.add_column(overflow="fold")
+        grid.add_row("title", plain(record["title"], "bold"))
+        for key, value in record.items():
+            if key != "title":
+                grid.add_row(key, plain(_listed(value)))
+        blocks.append(rendered(grid))
+    return "\n".join(blocks)
+
+
+def search_text(report: Record) -> str:
+    names = new_table(["name", "match", "best entry", "description"])
+    for name in report["names"]:
+        names.add_row(
+            plain(name["text"], "bold"), name["entries"][0]["match"], *_cells(name["entries"][0])
+        )
+    near = new_table(["typos", "near entry", "description"])
+    for record in report["near"]:
+        near.add_row(str(record["edits"]), *_cells(record))
+    paragraphs = new_table(["BM25", "entry", "description"])
+    for record in report["paragraphs"]:
+        paragraphs.add_row(f"{record['score']:.2f}", *_cells(record))
+    tables = [rendered(table) for table in (names, near, paragraphs) if table.row_count]
+    return "\n".join(tables).rstrip() or "Nothing was found."
+
+
+def _cells(record: Record) -> tuple[Any, Any]:
+    summary = ": ".join(record[key] for key in ("kind", "text") if key in record)
+    cut = summary[: _SUMMARY - 1] + "…" if len(summary) > _SUMMARY else summary
+    return plain(record["title"]), plain(cut)
+
+
+def _listed(value: Any) -> str:
+    items = [f"{k}: {v}" for k, v in value.items()] if isinstance(value, dict) else value
+    if not isinstance(items, list):
+        return str(value)
+    more = f"; and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
+    return "; ".join(items[:_LISTED]) + more

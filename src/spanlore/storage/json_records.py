@@ -1,0 +1,64 @@
+"""The records of a JSON Lines file, or of a file that is one JSON array."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+from spanlore.storage.source import Line, Source
+
+_SPACE = re.compile(r"\s*")
+
+
+class JsonRecord(NamedTuple):
+    """An array may be all one line, so its items also have their `position`, from 1."""
+
+    line: int
+    position: int | None
+    value: Any
+
+
+def json_records(source: Source, lines: Iterator[Line]) -> Iterator[JsonRecord]:
+    for number, line in lines:
+        if not line.strip():
+            continue
+        rest = chain([(number, line)], lines)
+        if line.lstrip().startswith("["):
+            yield from _items(source, number, "".join(line for _, line in rest))
+            return
+        for at, text in rest:
+            with source.record():
+                if text.strip():
+                    yield JsonRecord(at, None, _parse(source, at, text))
+
+
+def _items(source: Source, line: int, text: str) -> Iterator[JsonRecord]:
+    """The items of an array, each with the line on which it starts."""
+    items = _parse(source, line, text)
+    decoder, position, counted = json.JSONDecoder(), text.index("["), 0
+    for number, item in zip(count(1), items):
+        position = _past_space(text, position + 1)
+        line, counted = line + text.count("\n", counted, position), position
+        yield JsonRecord(line, number, item)
+        position = _past_space(text, decoder.raw_decode(text, position)[1])
+
+
+def _past_space(text: str, position: int) -> int:
+    match = _SPACE.match(text, position)
+    return match.end() if match else position
+
+
+def _parse(source: Source, line: int, text: str) -> Any:
+    try:
+        return json.loads(text.rstrip())
+    except json.JSONDecodeError as error:
+        raise source.error(
+            line + error.lineno - 1,
+            f"not valid JSON at column {error.colno} ({error.msg}). Write one record a line, "
+            "or one array of records.",
+        ) from None
+    except (ValueError, RecursionError):
+        raise source.error(
+            line, "the JSON is nested too deeply, or a number is too long."
+        ) from None
