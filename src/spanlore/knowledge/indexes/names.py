@@ -100,7 +100,7 @@ class NameIndex:
             at = 0 if posting & 1 else at + 1
 
     def keys(self) -> Iterator[bytes]:
-        return iter(self._keys.keys())
+        yield from self._keys.keys()
 
 
 def _mapped(path: Path) -> mmap.mmap:
