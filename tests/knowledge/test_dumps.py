@@ -134,6 +134,6 @@ def test_real_dumps_in_twelve_languages(real_data, tmp_path):
     assert len(paths) == 12
     for path in paths:
         lang = path.name[:2]
-        assert build(tmp_path / lang, path, lang=lang).articles_by_language()[lang] > 0
+        assert build(tmp_path / lang, path, lang=lang).articles_by_language[lang] > 0
     with pytest.raises(SpanloreError, match="stops in the middle"):
         build(tmp_path / "cut", real_data / "dumps" / "enwiki-cut-short.xml.bz2")

@@ -20,6 +20,11 @@ def copy(model, tmp_path):
     return shutil.copytree(model, tmp_path / "moved")
 
 
+def weights(path):
+    folder = ModelFolder.open(path)
+    return load_network(folder, folder.manifest.member).state_dict()
+
+
 def edit_manifest(folder, change):
     manifest = json.loads((folder / "spanlore.json").read_bytes())
     change(manifest)
@@ -35,7 +40,7 @@ def test_a_folder_can_be_moved_and_names_no_path_and_holds_no_pickle(copy, encod
 
 
 def test_a_model_trained_on_lower_case_lowers_its_input(model):
-    assert ModelFolder.open(model).manifest.lowercase
+    assert ModelFolder.open(model).manifest.member.lowercase
     assert found(spanlore.load(model).tag(TEXT.upper())) == [("ANA REIS", "Artist")]
 
 
@@ -101,8 +106,8 @@ def test_pytorch_reads_the_weights_back_from_a_copy_with_graphs_alone(
 ):
     spanlore.export(model, precision=precision, output=tmp_path / "slim")
     assert not list((tmp_path / "slim").rglob("*.safetensors"))
-    original = load_network(ModelFolder.open(model)).state_dict()
-    recovered = load_network(ModelFolder.open(tmp_path / "slim")).state_dict()
+    original = weights(model)
+    recovered = weights(tmp_path / "slim")
     torch.testing.assert_close(recovered, original, atol=tolerance, rtol=0)
     with pytest.raises(SpanloreError, match="only graphs"):
         spanlore.export(tmp_path / "slim")

@@ -4,6 +4,7 @@ import random
 
 import spanlore
 from spanlore import Document
+from spanlore.training.system import load_system
 
 NAMES = {
     "Artist": ["ana reis", "ugo verdi", "mira", "李 明"],
@@ -39,18 +40,23 @@ def sentences(count, seed=0):
     return documents
 
 
-def train(output, encoder, *, recipe="fast", resume=False, data=None, **settings):
+def train(output, encoder, *, recipe="fast", resume=False, data=None, kb=None, **settings):
     spanlore.train(
         data or sentences(120),
         dev=sentences(30, seed=1),
         output=output,
         recipe=recipe,
         encoder=encoder,
+        kb=kb,
         settings=SETTINGS | settings,
         resume=resume,
         device="cpu",
     )
     return output
+
+
+def load_recipe(name, settings=None):
+    return load_system(name, settings).first
 
 
 def found(document):

@@ -4,8 +4,13 @@ from hypothesis import strategies as st
 from support.encoders import FAMILIES, TOKENIZERS
 
 from spanlore import Recognizer
+from spanlore.features.contexts.query import ContextSettings
+from spanlore.features.inputs import InputMaker
 from spanlore.features.subwords import MAX_WORD_PIECES, Subwords
 from spanlore.features.windows import WindowCutter, join_windows
+from spanlore.heads.base import HeadSettings
+from spanlore.heads.word_span import WordSpan
+from spanlore.runtime.ensemble import Ensemble, Voter
 from spanlore.text.document import Span
 
 
@@ -48,7 +53,7 @@ class Finder:
     def __init__(self, cutter, name):
         self.size, self.ids = len(name), [p for w in name for p in cutter.subwords.pieces(w)]
 
-    def predict(self, windows):
+    def run(self, windows, finish):
         return [
             [
                 Span(at, at + self.size - 1, "Name", 1.0)
@@ -72,7 +77,9 @@ class Finder:
 )
 def test_a_name_alone_can_be_an_entity(text, words, name):
     cutter = WindowCutter(subwords(), 64, True)
-    document = Recognizer(["Name"], cutter, Finder(cutter, words)).tag(text)
+    inputs, head = InputMaker(cutter, ContextSettings(), False), WordSpan([], HeadSettings())
+    stage = Ensemble([Voter(inputs, head, lambda: Finder(cutter, words))])
+    document = Recognizer(["Name"], [stage]).tag(text)
     assert [text[entity.start : entity.end] for entity in document.entities] == [name]
 
 

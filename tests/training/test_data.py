@@ -5,16 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import toy
 from support.encoders import unigram
+from support.toy import load_recipe
 
 from spanlore import Document, Entity, SpanloreError
 from spanlore.corpus.tags import spans_from_tags
+from spanlore.features.sentence import Sentence
 from spanlore.features.subwords import Subwords
 from spanlore.features.windows import WindowCutter
 from spanlore.text.document import Span
-from spanlore.training.augmentation import Sentence, entity_free_stretch, punctuate, resplit
+from spanlore.training.augmentation import entity_free_stretch, punctuate, resplit
 from spanlore.training.batches import epoch_batches, training_sentences
 from spanlore.training.data import prepare
-from spanlore.training.recipe import load_recipe
 
 RECIPE = load_recipe("fast")
 ROWS = st.lists(
@@ -63,7 +64,9 @@ def test_a_long_text_is_learnt_by_sentences_that_never_end_inside_an_entity():
 def test_batches_hold_every_sentence_once_beside_others_of_like_length():
     cutter = WindowCutter(Subwords(unigram().to_str(), unknown=3, lowercase=True), 64, True)
     sentences = [Sentence(["we"] * length, []) for length in range(1, 41)]
-    batches = epoch_batches(sentences, cutter, load_recipe("crf", {"batch_size": 4}), 1)
+    batches = epoch_batches(
+        sentences, lambda each: cutter.cut(each.words), load_recipe("crf", {"batch_size": 4}), 1
+    )
     lengths = [[example.window.word_count for example in batch] for batch in batches]
     assert sorted(lengths) == [list(range(at, at + 4)) for at in range(1, 41, 4)] != lengths
 

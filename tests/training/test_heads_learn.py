@@ -14,6 +14,12 @@ from spanlore.runtime.torch_backend import TorchBackend, load_network
         ("clac-span", "xlm-roberta", {"epochs": 25}),
         ("clac-span", "bert", {"variant": "B", "epochs": 25}),
         ("crf", "xlm-roberta", {}),
+        ("nlpeople", "xlm-roberta", {"context": "none", "seeds": 1}),
+        (
+            "nlpeople",
+            "bert",
+            {"context": "none", "seeds": 2, "join": "product", "combine": "average"},
+        ),
         ("starter", "bert", {}),
         ("fast", "roberta", {}),
         ("accurate", "xlm-roberta", {"mixed_precision": "bf16"}),
@@ -44,7 +50,9 @@ def test_a_head_learns_and_answers_the_same_in_both_back_ends(
 
 def test_padding_changes_no_score(model):
     folder = ModelFolder.open(model)
-    backend, cutter = TorchBackend(load_network(folder)), folder.cutter()
+    member = folder.manifest.member
+    backend, cutter = TorchBackend(load_network(folder, member)), folder.inputs(member).cutter
     short, long = cutter.cut(["mira", "is", "here"]), cutter.cut(["we"] * 40)
-    ((alone,),), ((padded,), _) = backend.predict(short), backend.predict(short + long)
+    ((alone,),) = backend.run(short, member.arrays().decode)
+    (padded,), _ = backend.run(short + long, member.arrays().decode)
     assert padded == pytest.approx(alone, abs=1e-5)

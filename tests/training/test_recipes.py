@@ -1,8 +1,10 @@
 import pytest
+from support.toy import load_recipe
 
 from spanlore import SpanloreError
 from spanlore.training.optimization import rate_factor
-from spanlore.training.recipe import Recipe, load_recipe, parse_settings, recipe_names
+from spanlore.training.recipe import Recipe
+from spanlore.training.system import load_system, parse_settings, recipe_names
 
 
 @pytest.mark.parametrize("name", ["clac-sequence", "clac-span"])
@@ -51,9 +53,50 @@ def test_a_wrong_setting_is_named(setting, message):
 def test_a_printed_recipe_is_a_recipe(cli, file, name):
     assert name in cli("recipes").out
     saved = file("mine.toml", "\ufeff" + cli("recipes", name).out.replace("\n", "\r\n"))
-    assert load_recipe(saved) == load_recipe(name).model_copy(update={"variant": None})
+    assert load_system(saved).table() == load_system(name).table()
 
 
 def test_the_docs_explain_every_setting(request):
     page = (request.config.rootpath / "docs" / "recipes.md").read_text(encoding="utf-8")
     assert [key for key in Recipe.model_fields if f"`{key}`" not in page] == []
+
+
+def test_nlpeople_is_as_published():
+    system = load_system("nlpeople")
+    assert {name: [each.context for each in own] for name, own in system.stages.items()} == {
+        "spans": ["titles", "links", "combined"],
+        "types": ["titles", "links", "paragraphs", "infobox"],
+    }
+    assert {
+        (each.seeds, each.epochs, each.learning_rate, each.batch_size, each.warmup, each.schedule)
+        for each in system.recipes
+    } == {(5, 5, 2e-5, 16, 0, "linear")}
+    assert len(system.points(system.first)) == 4
+
+
+def test_a_plain_key_reaches_every_stage_and_a_dotted_one_less(cli, file):
+    dotted = {"types.epochs": 3, "types.links.epochs": 2}
+    assert [r.epochs for r in load_system("nlpeople", dotted).recipes] == [5, 5, 5, 3, 2, 3, 3]
+    saved = file("mine.toml", cli("recipes", "nlpeople", "--set", "types.links.epochs=2").out)
+    assert [r.epochs for r in load_system(saved).recipes] == [5, 5, 5, 5, 2, 5, 5]
+    assert {r.epochs for r in load_system(saved, {"epochs": 1}).recipes} == {1}
+    assert list(load_system(saved, {"batch_size": 8}).grid) == ["learning_rate"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "setting", "message"),
+    [
+        ("nlpeople", "type.epochs=1", "no stage type"),
+        ("nlpeople", "types.epoch=1", "Did you mean epochs"),
+        ("nlpeople", "types=1", "is a table"),
+        ("nlpeople", "types.head=crf", "does not fit the types stage"),
+        ("nlpeople", "types.context=wiki", "context cannot be 'wiki'"),
+        ("nlpeople", "spans.export=none", "same for a whole run"),
+        ("nlpeople", "folds=1", "2 or more"),
+        ("fast", "spans.epochs=1", "no stage or context spans"),
+        ("fast", "head=nlpeople-types", "does not fit"),
+    ],
+)
+def test_a_wrong_setting_for_a_stage_is_named(recipe, setting, message):
+    with pytest.raises(SpanloreError, match=message):
+        load_system(recipe, parse_settings([setting]))

@@ -52,7 +52,7 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(killed, encoder,
     toy.train(killed, encoder, resume=True, **SETTINGS)
     assert "Resuming at epoch 2" in caplog.text
     unbroken = toy.train(tmp_path / "unbroken", encoder, **SETTINGS)
-    assert ModelFolder.open(unbroken).manifest.run.best_epoch > 1
+    assert ModelFolder.open(unbroken).manifest.member.run.best_epoch > 1
     assert weights(killed) == weights(unbroken)
     assert [epoch["loss"] for epoch in log(killed)] == [epoch["loss"] for epoch in log(unbroken)]
     assert not (killed / "checkpoint").exists()
@@ -96,7 +96,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, encoder):
     toy.train(tmp_path, encoder, epochs=100, patience=2, export="none")
     scores, run = (
         [epoch["macro_f1"] for epoch in log(tmp_path)],
-        ModelFolder.open(tmp_path).manifest.run,
+        ModelFolder.open(tmp_path).manifest.member.run,
     )
     assert len(scores) == scores.index(max(scores)) + 3 < 100
     dev = toy.sentences(30, seed=1)

@@ -12,10 +12,12 @@ from spanlore.cli import (
     data_check,
     data_convert,
     data_download,
+    ensemble,
     evaluate,
     export,
     kb_add,
     kb_build,
+    kb_context,
     kb_download,
     kb_info,
     kb_reindex,
@@ -26,6 +28,7 @@ from spanlore.cli import (
     recipes,
     tag,
     train,
+    tune,
 )
 from spanlore.errors import SpanloreError
 from spanlore.version import __version__
@@ -39,6 +42,8 @@ app = typer.Typer(
 app.command()(tag.tag)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(tune.tune)
+app.command()(ensemble.ensemble)
 app.command()(export.export)
 app.command()(recipes.recipes)
 
@@ -54,6 +59,7 @@ kb.command()(kb_add.add)
 kb.command()(kb_remove.remove)
 kb.command()(kb_show.show)
 kb.command()(kb_search.search)
+kb.command()(kb_context.context)
 kb.command()(kb_info.info)
 kb.command()(kb_download.download)
 kb.command()(kb_translate.translate)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from spanlore.cli import options
 from spanlore.cli.files import read_labelled
@@ -13,7 +13,7 @@ from spanlore.errors import SpanloreError
 
 
 def check(
-    files: Annotated[list[Path], Argument(metavar="TRAIN...", help="Labelled files.")],
+    files: options.Train,
     dev: Annotated[list[Path] | None, Option(metavar="FILE", help="Compared with TRAIN.")] = None,
     recipe: options.Recipe = "fast",
     settings: options.Settings = None,
@@ -27,9 +27,9 @@ def check(
     from spanlore.render.summaries import summaries_text
     from spanlore.training.data import unseen_types
     from spanlore.training.reach import out_of_reach
-    from spanlore.training.recipe import load_recipe, parse_settings
+    from spanlore.training.system import load_system, parse_settings
 
-    resolved = load_recipe(recipe, parse_settings(settings or []))
+    resolved = load_system(recipe, parse_settings(settings or [])).first
     train = read_labelled(files, input_format, encoding, columns)
     held = read_labelled(dev or [], input_format, encoding, columns)
     summaries = {name: summarize(part) for name, part in (("train", train), ("dev", held)) if part}

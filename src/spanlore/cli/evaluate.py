@@ -3,7 +3,7 @@
 import json
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -14,6 +14,9 @@ from spanlore.errors import SpanloreError
 from spanlore.storage.source import Source
 from spanlore.text.document import Document
 
+if TYPE_CHECKING:
+    from spanlore.runtime.recognizer import Recognizer
+
 logger = logging.getLogger(__name__)
 
 
@@ -23,10 +26,12 @@ def evaluate(
         Path | None, Option(metavar="FILE", help="A labelled file, or one tag a line.")
     ] = None,
     model: options.Model = None,
+    kb: options.Knowledge = None,
     as_json: options.Json = False,
     resamples: Annotated[int, Option(min=0, help="For the bootstrap; 0 leaves it out.")] = 1000,
     device: options.Device = "cpu",
     threads: options.Threads = None,
+    memory: options.Memory = None,
     input_format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     columns: options.Columns = None,
@@ -36,13 +41,16 @@ def evaluate(
     from spanlore.render.scores import evaluation_text
     from spanlore.scoring import evaluation
 
-    if predictions and model:
-        raise SpanloreError("There are both --predictions and --model. Give one or the other.")
+    if predictions and (model or kb):
+        raise SpanloreError("There are both --predictions and --model or --kb. Give one of them.")
     documents = read_labelled([gold], input_format, encoding, columns)
     if predictions:
         predicted = read_predictions(Source(predictions, encoding), documents, prediction_columns)
     else:
-        predicted = _predict(documents, model, device, threads)
+        from spanlore.runtime.loading import load
+
+        recognizer = load(model, kb=kb, device=device, threads=threads, memory=memory)
+        predicted = _predict(documents, recognizer)
     scores = evaluation.evaluate(documents, predicted, resamples=resamples)
     if scores.unlabelled.correct and not any(
         s.support and s.predicted for s in scores.types.values()
@@ -51,13 +59,10 @@ def evaluate(
     print(json.dumps(scores.to_dict(), indent=1) if as_json else evaluation_text(scores).rstrip())
 
 
-def _predict(
-    documents: list[Document], model: str | None, device: str, threads: int | None
-) -> list[Document]:
+def _predict(documents: list[Document], recognizer: "Recognizer") -> list[Document]:
     from spanlore.render.progress import progress_bar
-    from spanlore.runtime.loading import load
 
-    recognizer, predicted = load(model, device=device, threads=threads), []
+    predicted = []
     with progress_bar("Tagging", len(documents)) as advance:
         for document in recognizer.tag_many(documents):
             predicted.append(document)

@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from spanlore.corpus.reading import InputFormat
 from spanlore.storage.source import OnError
@@ -11,6 +12,15 @@ Model = Annotated[
     str | None,
     Option(
         metavar="DIR", help="A model folder or Hugging Face repository.  [default: the starter]"
+    ),
+]
+Knowledge = Annotated[
+    Path | None, Option("--kb", metavar="DIR", help="A knowledge folder, for context.")
+]
+Memory = Annotated[
+    float | None,
+    Option(
+        metavar="GB", min=0, help="Members beyond it take turns.  [default: half of what is free]"
     ),
 ]
 Device = Annotated[str, Option(help="cpu, cuda or cuda:N.")]
@@ -34,3 +44,12 @@ Recipe = Annotated[str, Option(metavar="NAME|FILE", help="See 'spanlore recipes'
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a recipe's setting.")
 ]
+Train = Annotated[list[Path], Argument(metavar="TRAIN...", help="Labelled files.")]
+Dev = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Chooses the best epoch.  [default: a share of TRAIN]"),
+]
+Encoder = Annotated[str | None, Option(metavar="NAME|DIR", help="Replaces the recipe's encoder.")]
+Resume = Annotated[bool, Option("--resume", help="Go on with a run that stopped.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, and stop.")]
+TrainingDevice = Annotated[str, Option(help="cpu, cuda, cuda:N, or auto for a GPU if any.")]

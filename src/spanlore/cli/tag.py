@@ -22,6 +22,7 @@ def tag(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", show_default=False)] = None,
     input: Annotated[Path | None, Option(metavar="FILE|-", help="A file of texts.")] = None,
     model: options.Model = None,
+    kb: options.Knowledge = None,
     format: Annotated[
         OutputFormat | None,
         Option(help="[default: by --output's extension; table on a terminal; else jsonl]"),
@@ -32,7 +33,10 @@ def tag(
     coarse: Annotated[bool, Option("--coarse", help="Give the six groups, not types.")] = False,
     device: options.Device = "cpu",
     threads: options.Threads = None,
-    batch_size: Annotated[int, Option(min=1, help="Texts to read before answering.")] = 256,
+    memory: options.Memory = None,
+    batch_size: Annotated[
+        int | None, Option(min=1, help="Texts to read before answering.  [default: 256]")
+    ] = None,
     input_format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     column: options.Column = None,
@@ -58,7 +62,7 @@ def tag(
         documents = stream(
             source, ReadOptions(input_format, column, columns, sheet), labelled=False
         )
-    recognizer = load(model, device=device, threads=threads)
+    recognizer = load(model, kb=kb, device=device, threads=threads, memory=memory)
     tagged = recognizer.tag_many(documents, coarse=coarse, batch_size=batch_size)
     if not texts and sys.stderr.isatty() and (output or not sys.stdout.isatty()):
         tagged = _counted(tagged)

@@ -3,41 +3,43 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from spanlore.cli import options
 from spanlore.cli.files import read_labelled
+from spanlore.errors import needs_extra
 
 
 def train(
-    files: Annotated[list[Path], Argument(metavar="TRAIN...", help="Labelled files.")],
+    files: options.Train,
     output: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
-    dev: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Chooses the best epoch.  [default: a share of TRAIN]"),
-    ] = None,
+    dev: options.Dev = None,
     recipe: options.Recipe = "fast",
-    encoder: Annotated[
-        str | None, Option(metavar="NAME|DIR", help="Replaces the recipe's encoder.")
-    ] = None,
+    encoder: options.Encoder = None,
+    kb: options.Knowledge = None,
     settings: options.Settings = None,
-    resume: Annotated[bool, Option("--resume", help="Go on with a run that stopped.")] = False,
-    device: Annotated[str, Option(help="cpu, cuda, cuda:N, or auto for a GPU if any.")] = "auto",
+    resume: options.Resume = False,
+    dry_run: options.DryRun = False,
+    device: options.TrainingDevice = "auto",
     input_format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     columns: options.Columns = None,
 ) -> None:
     """Train a model on labelled files, and export it for fast tagging."""
-    from spanlore.training import api
-    from spanlore.training.recipe import parse_settings
+    from spanlore.render.runs import reports_text
+    from spanlore.runtime.folder import ModelFolder
+    from spanlore.training.api import run_job
+    from spanlore.training.job import prepare_job
+    from spanlore.training.plan import plan_text, training_runs
+    from spanlore.training.system import parse_settings
 
-    api.train(
-        read_labelled(files, input_format, encoding, columns),
-        dev=read_labelled(dev, input_format, encoding, columns) if dev else None,
-        output=output,
-        recipe=recipe,
-        encoder=encoder,
-        settings=parse_settings(settings or []),
-        resume=resume,
-        device=device,
-    )
+    documents = read_labelled(files, input_format, encoding, columns)
+    held = read_labelled(dev, input_format, encoding, columns) if dev else None
+    job = prepare_job(documents, held, recipe, encoder, parse_settings(settings or []), kb)
+    if dry_run or not job.system.is_one_member:
+        with needs_extra("train", "Training"):
+            print(plan_text(job, training_runs(job.system), output), end="\n\n", flush=True)
+    if not dry_run:
+        run_job(job, output, device, resume=resume)
+        if reports := ModelFolder.open(output).manifest.reports:
+            print(reports_text([report.model_dump() for report in reports]))

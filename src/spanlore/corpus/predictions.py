@@ -16,16 +16,28 @@ from spanlore.text.document import Document, entities_of, offsets_of, place_of
 def read_predictions(
     source: Source, gold: Sequence[Document], columns: str | None = None
 ) -> list[Document]:
+    documents, are_bare = _read(source, columns)
+    return _onto_gold(documents, gold) if are_bare else documents
+
+
+def texts_of(source: Source) -> tuple[list[Document], bool]:
+    """The texts of predictions, and whether they are bare tags, for which a mark is each word."""
+    documents, are_bare = _read(source, None)
+    marks = (Document.from_words("_" * len(each.words), origin=each.origin) for each in documents)
+    return (list(marks) if are_bare else documents), are_bare
+
+
+def _read(source: Source, columns: str | None) -> tuple[list[Document], bool]:
     kind, lines = open_as(source, None, labelled=True)
     if kind == "jsonl":
-        return list(read_json(source, lines, None, labelled=True))
+        return list(read_json(source, lines, None, labelled=True)), False
     if kind != "conll":
-        return list(stream(source, ReadOptions(columns=columns), labelled=True))
+        return list(stream(source, ReadOptions(columns=columns), labelled=True)), False
     rows = split_rows(lines)
     sample = list(islice(rows, SAMPLE_ROWS))
     if any(len(cells) > 1 and not cells[0].startswith("#") for _, cells in sample):
-        return list(read_rows(source, chain(sample, rows), columns, labelled=True))
-    return _onto_gold(read_rows(source, chain(sample, rows), None, labelled=False), gold)
+        return list(read_rows(source, chain(sample, rows), columns, labelled=True)), False
+    return list(read_rows(source, chain(sample, rows), None, labelled=False)), True
 
 
 def _onto_gold(tag_lists: Iterable[Document], gold: Sequence[Document]) -> list[Document]:

@@ -16,12 +16,24 @@ def piece_ids(window: Window) -> Array:
     return np.array(window.ids, dtype=np.int64)
 
 
-def word_means(window: Window) -> Array:
-    """The matrix [words, pieces] that turns piece vectors into each word's mean vector."""
+def piece_sums(window: Window, runs: Sequence[range]) -> Array:
+    """The matrix [runs, pieces] that turns piece vectors into the sum over each run of them."""
+    sums = np.zeros((len(runs), len(window.ids)), dtype=np.float32)
+    for row, run in zip(sums, runs, strict=True):
+        row[run.start : run.stop] = 1
+    return sums
+
+
+def word_sums(window: Window) -> Array:
+    """The matrix [words, pieces] that turns piece vectors into each word's sum."""
     bounds = np.array(window.bounds)[:, None]
     positions = np.arange(len(window.ids))
-    belongs = (bounds[:-1] <= positions) & (positions < bounds[1:])
-    return np.asarray(belongs / np.diff(bounds, axis=0), dtype=np.float32)
+    return np.asarray((bounds[:-1] <= positions) & (positions < bounds[1:]), dtype=np.float32)
+
+
+def word_means(window: Window) -> Array:
+    sums = word_sums(window)
+    return np.asarray(sums / sums.sum(axis=1, keepdims=True))
 
 
 def pad(arrays: Sequence[Array], fill: int = 0) -> Array:

@@ -1,6 +1,7 @@
 """Words to sub-word pieces. The quirks of tokenizers end here."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from tokenizers import Tokenizer
@@ -36,6 +37,9 @@ class Subwords:
 
     def pieces(self, word: str) -> list[int]:
         return self._cached(word[:_MAX_WORD_CHARACTERS])
+
+    def names(self, pieces: Iterable[int]) -> list[str]:
+        return [self._tokenizer.id_to_token(piece) or "" for piece in pieces]
 
     def _cut(self, word: str) -> list[int]:
         word = unicodedata.normalize("NFC", word.encode(errors="replace").decode())

@@ -4,37 +4,49 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
 
 from spanlore.features.subwords import Subwords
-from spanlore.text.document import Document, Span
-from spanlore.text.sentences import split_sentences
-from spanlore.text.words import Offsets
+from spanlore.text.document import Span
 
-# A text this short is read whole: in a title or a query, a full stop seldom ends a sentence.
-SHORT_TEXT = 40
+
+class Given(NamedTuple):
+    """A span to be typed: its words, its pieces in the sentence, and those of its form."""
+
+    first: int
+    last: int
+    pieces: range
+    form: range
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
     """A run of words as the encoder reads it.
 
-    Its word `i` is word `first + i` of the text, and has the pieces `ids[bounds[i]:bounds[i + 1]]`.
-    `core` holds the words of the text that are nearer to this window's middle than to another's.
+    Its word `i` is word `first + i` of the sentence, with the pieces `ids[bounds[i]:bounds[i+1]]`.
+    `core` holds the sentence's words that are nearer to this window's middle than to another's.
+    The forms of the `given` spans follow the words, and the last `context_pieces` are context.
     """
 
     ids: Sequence[int]
     bounds: Sequence[int]
     first: int
     core: range
+    given: Sequence[Given] = ()
+    context_pieces: int = 0
 
     @property
     def word_count(self) -> int:
         return len(self.bounds) - 1
 
     def within(self, spans: Iterable[Span]) -> list[Span]:
-        """The text's spans that lie wholly in this window, counted from its first word."""
-        stop = self.first + self.word_count
-        return [s.shifted(-self.first) for s in spans if self.first <= s.first and s.last < stop]
+        """The sentence's spans that this window answers for, counted from its first word."""
+        given = {(each.first, each.last) for each in self.given}
+        return [
+            span
+            for span in (span.shifted(-self.first) for span in spans)
+            if (span.first >= 0 and span.last < self.word_count) or (span.first, span.last) in given
+        ]
 
 
 @dataclass(frozen=True)
@@ -45,14 +57,17 @@ class WindowCutter:
     size: int
     special_tokens: bool
 
-    def cut(self, words: Sequence[str], first: int = 0) -> list[Window]:
-        """The windows of one sentence, whose first word is word `first` of its text."""
+    @property
+    def closing(self) -> Sequence[int]:
+        return self.subwords.closing if self.special_tokens else []
+
+    def cut(self, words: Sequence[str]) -> list[Window]:
         if not words:
             return []
         opening = self.subwords.opening if self.special_tokens else []
-        closing = self.subwords.closing if self.special_tokens else []
+        closing = self.closing
         room = self.size - len(opening) - len(closing)
-        pieces = [self.subwords.pieces(word)[: room // 2] for word in words]
+        pieces = [self.subwords.pieces(word)[: max(room // 2, 1)] for word in words]
         runs = list(_runs(list(accumulate(map(len, pieces), initial=0)), room))
         middles = [(right.start + left.stop) // 2 for left, right in pairwise(runs)]
         cores = pairwise([0, *middles, len(words)])
@@ -60,18 +75,11 @@ class WindowCutter:
             Window(
                 ids=[*opening, *chain.from_iterable(pieces[run.start : run.stop]), *closing],
                 bounds=list(accumulate((len(pieces[at]) for at in run), initial=len(opening))),
-                first=first + run.start,
-                core=range(first + start, first + stop),
+                first=run.start,
+                core=range(start, stop),
             )
             for run, (start, stop) in zip(runs, cores, strict=True)
         ]
-
-
-def sentences_of(document: Document, words: Sequence[Offsets]) -> list[range]:
-    """The runs of words that are read apart. Words that came cut are one sentence already."""
-    if document.word_offsets is not None or len(words) <= SHORT_TEXT:
-        return [range(len(words))]
-    return split_sentences(document.text, words, document.lang)
 
 
 def _runs(edges: Sequence[int], room: int) -> Iterator[range]:
@@ -86,7 +94,7 @@ def _runs(edges: Sequence[int], room: int) -> Iterator[range]:
 
 
 def join_windows(answers: Iterable[tuple[Window, Sequence[Span]]]) -> list[Span]:
-    """One text's spans from those of its windows, with none lost or doubled at an edge.
+    """One sentence's spans from those of its windows, with none lost or doubled at an edge.
 
     A window speaks for the spans that touch its core. Where two windows disagree, a span that is
     clear of a cut goes before one that may be a fragment, and then the likelier goes first.

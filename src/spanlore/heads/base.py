@@ -11,11 +11,14 @@ from spanlore.features.arrays import Array
 from spanlore.features.windows import Window
 from spanlore.text.document import Span
 
-HeadName = Literal["clac-sequence", "clac-span", "crf", "word-span"]
+HeadName = Literal[
+    "clac-sequence", "clac-span", "crf", "nlpeople-spans", "nlpeople-types", "word-span"
+]
+NO_ENTITY = ""  # The label with which a second stage turns a span down.
 
 
 class HeadSettings(BaseModel):
-    """The settings that shape a head. Those after `head` concern `word-span` alone."""
+    """The settings that shape a head. `join` is for `nlpeople-types`, the rest for `word-span`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -23,13 +26,17 @@ class HeadSettings(BaseModel):
     max_width: int = Field(12, ge=1, le=256)
     hidden_size: int = Field(256, ge=1)
     min_probability: float = Field(0.5, gt=0, lt=1)
+    join: Literal["concatenate", "product"] = "concatenate"
 
 
 class Head(ABC):
     """Turns a window into its network's inputs and targets, and the outputs into spans.
 
-    Arrays have no batch axis, and spans count words from the start of the window.
+    Arrays have no batch axis, and spans count words from the start of the window. A head that
+    `takes_spans` is one of a second stage: it labels the window's given spans.
     """
+
+    takes_spans = False
 
     def __init__(self, labels: Sequence[str], settings: HeadSettings) -> None:
         self.labels = list(labels)

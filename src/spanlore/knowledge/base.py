@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,10 @@ from spanlore.knowledge.manifest import COUNTS, MANIFEST, Manifest, load_manifes
 from spanlore.knowledge.names import Candidate, NameFinder
 from spanlore.knowledge.segment import open_segments
 from spanlore.knowledge.translations import Translations
+from spanlore.text.keys import search_terms
 
 _CACHED_ENTRIES = 20_000
+_CACHED_WORDS = 50_000
 
 
 class Knowledge:
@@ -24,6 +26,7 @@ class Knowledge:
         self.path, self.manifest, self._stamp = path, manifest, stamp
         self._segments = segments = open_segments(path, manifest)
         self.names = NameFinder(segments)
+        self._idf = lru_cache(_CACHED_WORDS)(partial(bm25.idf_of, segments))
         self.translations = Translations(path, manifest)
         self._entry: Callable[[int, int], Entry] = lru_cache(_CACHED_ENTRIES)(
             lambda ago, number: segments[-1 - ago].store.entry(number)
@@ -55,6 +58,11 @@ class Knowledge:
     def search(self, text: str, lang: str | None = None, limit: int = 15) -> list[bm25.Hit]:
         return bm25.search(self._segments, text, lang, limit)
 
+    def rarity(self, name: str) -> float:
+        """The sum of its words' idf in all paragraphs, which is high for a long or rare name."""
+        return sum(map(self._idf, search_terms(name)))
+
+    @cached_property
     def articles_by_language(self) -> Counter[str]:
         """How many described entries each language has."""
         return Counter({lang: each["described"] for lang, each in self._totals("lang").items()})

@@ -73,6 +73,12 @@ def search(segments: Sequence[Segment], text: str, lang: str | None, limit: int)
     return hits if len(hits) == limit or rare == weights else best(weights)
 
 
+def idf_of(segments: Sequence[Segment], term: str) -> float:
+    indexes = [index for segment in segments for index in segment.paragraphs.values()]
+    count = sum(size.count for segment in segments for size in segment.facts.paragraphs.values())
+    return _idf(sum(index.searcher.doc_freq(TERMS, term) for index in indexes), count)
+
+
 def _idf(frequency: int, count: int) -> float:
     return math.log(1 + (count - frequency + 0.5) / (frequency + 0.5))
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from tokenizers import Tokenizer, pre_tokenizers
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -65,16 +66,31 @@ def load_pretrained(name: str) -> Pretrained:
             wrapper: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype="float32")
     except (OSError, ValueError) as error:
-        raise SpanloreError(
-            f"The encoder {name} did not load ({first_line(error)}). Give --encoder a folder or "
-            "the name of a model on the Hugging Face Hub."
-        ) from error
+        raise _not_loaded(name, error) from error
     if model.config.is_encoder_decoder or not hasattr(wrapper, "backend_tokenizer"):
         raise SpanloreError(f"{name} is no encoder with a fast tokenizer. Choose one like XLM-R.")
     tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
     if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
         tokenizer.pre_tokenizer.add_prefix_space = True  # Each word is cut as if after a space.
     return Pretrained(Encoder(model), tokenizer.to_str(), wrapper.unk_token_id or 0)
+
+
+def count_weights(name: str) -> int:
+    """The number of an encoder's weights, from its settings alone."""
+    try:
+        with quietly(), torch.device("meta"):
+            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+            model = Encoder(AutoModel.from_config(config, trust_remote_code=False))
+    except (OSError, ValueError) as error:
+        raise _not_loaded(name, error) from error
+    return sum(weight.numel() for weight in model.parameters())
+
+
+def _not_loaded(name: str, error: Exception) -> SpanloreError:
+    return SpanloreError(
+        f"The encoder {name} did not load ({first_line(error)}). Give --encoder a folder or the "
+        "name of a model on the Hugging Face Hub."
+    )
 
 
 def _plain(config: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from spanlore.networks.clac_sequence import ClacSequence
 from spanlore.networks.clac_span import ClacSpan
 from spanlore.networks.crf import Crf
 from spanlore.networks.encoder import Encoder
+from spanlore.networks.nlpeople_spans import NlpeopleSpans
+from spanlore.networks.nlpeople_types import NlpeopleTypes
 from spanlore.networks.word_span import WordSpan
 from spanlore.text.document import Span
 
@@ -21,6 +23,8 @@ NETWORKS: dict[HeadName, type[HeadNetwork]] = {
     "clac-sequence": ClacSequence,
     "clac-span": ClacSpan,
     "crf": Crf,
+    "nlpeople-spans": NlpeopleSpans,
+    "nlpeople-types": NlpeopleTypes,
     "word-span": WordSpan,
 }
 

@@ -79,6 +79,18 @@ def search_text(report: Record) -> str:
     return "\n".join(tables).rstrip() or "Nothing was found."
 
 
+def contexts_text(records: Sequence[Record]) -> str:
+    blocks = []
+    for record in records:
+        if "pieces" in record:
+            heading, lines = f"stage {record['stage']}", [" ".join(record["pieces"])]
+        else:
+            heading, lines = repr(record["sentence"]), record["items"] or ["(empty)"]
+        body = (f"  {plain(line)}" for line in lines)
+        blocks.append("\n".join([f"{record['context']}, for {heading}:", *body]))
+    return "\n".join(blocks) or "Nothing would be read."
+
+
 def _cells(record: Record) -> tuple[Any, Any]:
     summary = ": ".join(record[key] for key in ("kind", "text") if key in record)
     cut = summary[: _SUMMARY - 1] + "…" if len(summary) > _SUMMARY else summary

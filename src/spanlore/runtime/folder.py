@@ -1,14 +1,13 @@
 """Reading and publishing a model folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from spanlore.errors import SpanloreError
+from spanlore.features.inputs import InputMaker
 from spanlore.features.subwords import Subwords
 from spanlore.features.windows import WindowCutter
-from spanlore.heads import HEADS
-from spanlore.heads.base import Head
-from spanlore.runtime.manifest import FORMAT, Manifest, StoredFile
+from spanlore.runtime.manifest import FORMAT, Manifest, Member, StoredFile
 from spanlore.storage.files import digest, flush, write_text
 from spanlore.storage.folders import remove_generations
 from spanlore.storage.manifests import damaged, read_manifest
@@ -25,6 +24,7 @@ class ModelFolder:
     path: Path
     manifest: Manifest
     boundary: Path
+    _subwords: dict[tuple[str, int, bool], Subwords] = field(default_factory=dict, repr=False)
 
     @classmethod
     def open(cls, path: Path, boundary: Path | None = None) -> "ModelFolder":
@@ -32,27 +32,31 @@ class ModelFolder:
 
     def file(self, stored: StoredFile) -> Path:
         """The path of one of the model's files, once it is known to be whole."""
+        if digest(path := self._path(stored)) != stored.sha256:
+            raise self.damaged(f"{stored.path} is not as it was written")
+        return path
+
+    def size(self, stored: StoredFile) -> int:
+        return self._path(stored).stat().st_size
+
+    def inputs(self, member: Member) -> InputMaker:
+        key = member.tokenizer.sha256, member.unknown_piece, member.lowercase
+        if key not in self._subwords:
+            self._subwords[key] = Subwords(
+                self.file(member.tokenizer).read_text(encoding="utf-8"),
+                unknown=member.unknown_piece,
+                lowercase=member.lowercase,
+            )
+        cutter = WindowCutter(self._subwords[key], member.window, member.special_tokens)
+        return InputMaker(cutter, member.context, member.takes_spans)
+
+    def _path(self, stored: StoredFile) -> Path:
         path = self.path / stored.path
         if not path.resolve().is_relative_to(self.boundary):
             raise self.damaged(f"{stored.path} leads outside the folder")
         if not path.is_file():
             raise self.damaged(f"{stored.path} is missing")
-        if digest(path) != stored.sha256:
-            raise self.damaged(f"{stored.path} is not as it was written")
         return path
-
-    def head(self) -> Head:
-        settings = self.manifest.member.head
-        return HEADS[settings.head](self.manifest.labels, settings)
-
-    def cutter(self) -> WindowCutter:
-        member = self.manifest.member
-        subwords = Subwords(
-            self.file(member.tokenizer).read_text(encoding="utf-8"),
-            unknown=member.unknown_piece,
-            lowercase=self.manifest.lowercase,
-        )
-        return WindowCutter(subwords, member.window, member.special_tokens)
 
     def damaged(self, problem: str) -> SpanloreError:
         return damaged(self.path, "model", problem)
@@ -67,7 +71,8 @@ def stored(folder: Path, path: Path) -> StoredFile:
 def publish(folder: Path, manifest: Manifest) -> None:
     """Make `manifest` the folder's model in one step, then remove the files it does not name."""
     write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
-    used = {PurePosixPath(file.path).parts[0] for file in manifest.member.files()}
+    files = (file for member in manifest.members for file in member.files())
+    used = {PurePosixPath(file.path).parts[0] for file in files}
     for stem in _GENERATIONS:
         remove_generations(folder, stem, keep=used)
 

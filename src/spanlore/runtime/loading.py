@@ -1,29 +1,63 @@
-"""Finding a model and choosing the back end that runs it."""
+"""Finding a model, and putting it together with its knowledge."""
 
+import logging
 import os
 import re
+from itertools import islice
 from pathlib import Path
 
-from spanlore.errors import SpanloreError, first_line, needs_extra
+from spanlore.errors import SpanloreError, first_line
+from spanlore.knowledge.base import Knowledge
+from spanlore.runtime.ensemble import Ensemble
 from spanlore.runtime.folder import CHECKPOINT, MANIFEST, ModelFolder
-from spanlore.runtime.onnx_backend import OnnxBackend
-from spanlore.runtime.recognizer import Backend, Recognizer
+from spanlore.runtime.members import Hardware, load_voters
+from spanlore.runtime.recognizer import Recognizer
 
 STARTER = Path(__file__).parent.parent / "starter"
 
+logger = logging.getLogger(__name__)
+
 
 def load(
-    model: str | os.PathLike[str] | None = None, *, device: str = "cpu", threads: int | None = None
+    model: str | os.PathLike[str] | None = None,
+    *,
+    kb: str | os.PathLike[str] | None = None,
+    device: str = "cpu",
+    threads: int | None = None,
+    memory: float | None = None,
 ) -> Recognizer:
     """Load a model folder, a Hugging Face repository, or by default the English starter.
 
+    `kb` is a knowledge folder, which need not be the one that the model was trained with.
     On `cpu`, an exported model runs with ONNX Runtime on `threads` cores, by default all.
     On `cuda` or `cuda:N`, and for a model that was not exported, PyTorch runs it.
+    Members of an ensemble that do not fit into `memory` gigabytes take turns; the default is half
+    of what is free.
     """
-    if threads is not None and threads < 1:
-        raise SpanloreError(f"{threads} threads cannot tag. Give 1 or more.")
-    folder = find_model(model)
-    return Recognizer(folder.manifest.labels, folder.cutter(), _backend(folder, device, threads))
+    hardware, folder = Hardware(device, threads, memory), find_model(model)
+    manifest = folder.manifest
+    if manifest.stages[0].members[0].takes_spans:
+        raise SpanloreError(f"{folder.path} is only a second stage. Name the whole model's folder.")
+    base = open_knowledge(kb, "This model", is_needed=manifest.needs_knowledge)
+    voters, takes_turns = load_voters(folder, hardware)
+    rest = iter(voters)
+    stages = [Ensemble(list(islice(rest, len(s.members))), s.combine) for s in manifest.stages]
+    return Recognizer(manifest.labels, stages, base, takes_turns=takes_turns)
+
+
+def open_knowledge(
+    kb: str | os.PathLike[str] | None, user: str, *, is_needed: bool
+) -> Knowledge | None:
+    """`user` names the model or recipe, for messages."""
+    if kb is None and is_needed:
+        raise SpanloreError(
+            f"{user} reads context from a knowledge base. Give one with --kb DIR (kb= in Python). "
+            "To make one, run 'spanlore kb download en' and 'spanlore kb build dumps --output kb'."
+        )
+    base = None if kb is None else Knowledge.open(Path(kb))
+    if base and not is_needed:
+        logger.warning("%s reads no context, so the knowledge base makes no difference.", user)
+    return base if is_needed else None
 
 
 def find_model(model: str | os.PathLike[str] | None) -> ModelFolder:
@@ -49,18 +83,3 @@ def _download(repository: str) -> ModelFolder:
             f"Hub gives out ({first_line(error)}). Check the name."
         ) from error
     return ModelFolder.open(path, boundary=path.parents[2])  # Files link into the Hub's cache.
-
-
-def _backend(folder: ModelFolder, device: str, threads: int | None) -> Backend:
-    graphs = folder.manifest.member.graphs
-    if device == "cpu" and graphs:
-        return OnnxBackend(folder, graphs, threads)
-    with needs_extra("train", "A model that is not exported" if device == "cpu" else "A GPU"):
-        import torch
-
-        from spanlore.networks.devices import find_device
-        from spanlore.runtime.torch_backend import TorchBackend, load_network
-    if threads:
-        torch.set_num_threads(threads)
-    target = find_device(device)
-    return TorchBackend(load_network(folder).to(target))

@@ -1,17 +1,25 @@
 """The manifest: the small file that says what a model folder holds."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from spanlore.heads.base import HeadSettings
+from spanlore.features.contexts.query import ContextSettings
+from spanlore.heads import HEADS
+from spanlore.heads.base import Head, HeadSettings
+from spanlore.version import __version__
 
 FORMAT = 1
 Precision = Literal["int8", "float"]
+Combine = Literal["vote", "average"]
 
 
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+    def changed(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
 
 
 class StoredFile(_Record):
@@ -29,33 +37,14 @@ class Graphs(_Record):
     head: StoredFile
     data: list[StoredFile] = []
 
-
-class Member(_Record):
-    """An encoder with a head. It has weights for PyTorch, graphs for ONNX Runtime, or both."""
-
-    encoder: str
-    encoder_config: dict[str, Any]
-    head: HeadSettings
-    tokenizer: StoredFile
-    unknown_piece: int
-    special_tokens: bool
-    window: int = Field(ge=8)
-    weights: StoredFile | None = None
-    graphs: Graphs | None = None
-
     def files(self) -> list[StoredFile]:
-        graphs = [self.graphs.encoder, self.graphs.head, *self.graphs.data] if self.graphs else []
-        return [self.tokenizer, *([self.weights] if self.weights else []), *graphs]
-
-
-class Stage(_Record):
-    members: list[Member] = Field(min_length=1, max_length=1)
+        return [self.encoder, self.head, *self.data]
 
 
 class Run(_Record):
-    """What a model was trained on and how that went: the facts behind its card."""
+    """What a member was trained on and how that went: the facts behind its card."""
 
-    fingerprint: str
+    seed: int
     train_files: list[str]
     train_sentences: int
     dev_files: list[str]
@@ -65,20 +54,110 @@ class Run(_Record):
     best_epoch: int = 0
     best_scores: dict[str, Any] = {}
 
+    @property
+    def score(self) -> float:
+        return float(self.best_scores["macro"]["f1"])
 
-class Manifest(_Record):
-    format: int = FORMAT
-    written_by: str
+
+class Member(_Record):
+    """An encoder, a head and a context, with weights for PyTorch, graphs for ONNX, or both."""
+
     labels: list[str] = Field(min_length=1)
     lowercase: bool
-    recipe: dict[str, Any]
+    encoder: str
+    encoder_config: dict[str, Any]
+    head: HeadSettings
+    context: ContextSettings
+    tokenizer: StoredFile
+    unknown_piece: int
+    special_tokens: bool
+    window: int = Field(ge=8)
+    weights: StoredFile | None = None
+    graphs: Graphs | None = None
     run: Run
-    stages: list[Stage] = Field(min_length=1, max_length=1)
+
+    @property
+    def takes_spans(self) -> bool:
+        return HEADS[self.head.head].takes_spans
+
+    def arrays(self) -> Head:
+        """The NumPy side of its head."""
+        return HEADS[self.head.head](self.labels, self.head)
+
+    def files(self) -> list[StoredFile]:
+        graphs = self.graphs.files() if self.graphs else []
+        return [self.tokenizer, *([self.weights] if self.weights else []), *graphs]
+
+    def scores_like(self, other: "Member") -> bool:
+        """Whether the two score the same things in the same order, and so can be averaged."""
+        shape = {"labels", "lowercase", "head", "special_tokens", "window"}
+        is_same = self.model_dump(include=shape) == other.model_dump(include=shape)
+        return is_same and self.tokenizer.sha256 == other.tokenizer.sha256
+
+
+class Stage(_Record):
+    members: list[Member] = Field(min_length=1)
+    combine: Combine = "vote"
+
+    @model_validator(mode="after")
+    def _members_fit_together(self) -> Self:
+        first = self.members[0]
+        if any(member.takes_spans != first.takes_spans for member in self.members):
+            raise ValueError("only some members take spans")
+        if self.combine == "average" and not all(map(first.scores_like, self.members)):
+            raise ValueError("the members cannot be averaged")
+        return self
+
+
+class KnowledgeFacts(_Record):
+    """The knowledge that a model was trained with. Any other serves too."""
+
+    entries: int
+    bare_names: int
+    sources: list[str]
+    revision: str
+
+
+class StageReport(_Record):
+    """A stage's dev scores, by row and then by language or subset, and what went wrong in it.
+
+    `empty` has the share of dev inputs in which each context adds nothing.
+    """
+
+    scores: dict[str, dict[str, float]]
+    empty: dict[str, float] = {}
+    collapsed: list[str] = []
+
+
+class Manifest(_Record):
+    """`fingerprint` is that of the data. Models joined after training have none, nor reports."""
+
+    format: int = FORMAT
+    written_by: str = f"spanlore {__version__}"
+    recipe: dict[str, Any] = {}
+    fingerprint: str = ""
+    knowledge: KnowledgeFacts | None = None
+    stages: list[Stage] = Field(min_length=1, max_length=2)
+    reports: list[StageReport] = []
+
+    @property
+    def members(self) -> list[Member]:
+        return [member for stage in self.stages for member in stage.members]
 
     @property
     def member(self) -> Member:
-        return self.stages[0].members[0]
+        """The member of a model that has only one."""
+        (only,) = self.members
+        return only
 
-    def with_member(self, **changes: Any) -> "Manifest":
-        stage = Stage(members=[self.member.model_copy(update=changes)])
-        return self.model_copy(update={"stages": [stage]})
+    @property
+    def labels(self) -> list[str]:
+        return sorted({label for member in self.stages[-1].members for label in member.labels})
+
+    @property
+    def needs_knowledge(self) -> bool:
+        return any(member.context.context != "none" for member in self.members)
+
+    def with_members(self, change: Callable[[Member], Member]) -> "Manifest":
+        stages = [stage.changed(members=list(map(change, stage.members))) for stage in self.stages]
+        return self.changed(stages=stages)

@@ -10,8 +10,9 @@ from spanlore.features.windows import Window
 from spanlore.networks.encoder import Encoder
 from spanlore.networks.graph_weights import read_weights
 from spanlore.networks.member import MemberNetwork
+from spanlore.runtime.backend import Finish, T
 from spanlore.runtime.folder import ModelFolder
-from spanlore.text.document import Span
+from spanlore.runtime.manifest import Member
 
 _BATCH_PIECES = {"cpu": 1024, "cuda": 8192}
 
@@ -22,21 +23,19 @@ class TorchBackend:
     def __init__(self, network: MemberNetwork) -> None:
         self._network = network
 
-    def predict(self, windows: Sequence[Window]) -> list[list[Span]]:
-        network = self._network.eval()
-        answers: list[list[Span]] = [[] for _ in windows]
+    def run(self, windows: Sequence[Window], finish: Finish[T]) -> list[T]:
+        network, answers = self._network.eval(), dict[int, T]()
         for batch in _batches(windows, _BATCH_PIECES[next(network.parameters()).device.type]):
             with torch.no_grad():
                 outputs = network.outputs([windows[at] for at in batch])
             arrays = [output.detach().float().cpu().numpy() for output in outputs]
             for row, at in enumerate(batch):
-                answers[at] = network.arrays.decode(windows[at], [array[row] for array in arrays])
-        return answers
+                answers[at] = finish(windows[at], [array[row] for array in arrays])
+        return [answers[at] for at in range(len(windows))]
 
 
-def load_network(folder: ModelFolder) -> MemberNetwork:
-    """The folder's network. Without a file of weights, they are read back from the graphs."""
-    member = folder.manifest.member
+def load_network(folder: ModelFolder, member: Member) -> MemberNetwork:
+    """A member's network. Without a file of weights, they are read back from the graphs."""
     if member.weights:
         weights = load_file(folder.file(member.weights))
     elif member.graphs:
@@ -47,7 +46,7 @@ def load_network(folder: ModelFolder) -> MemberNetwork:
     else:
         raise folder.damaged("it has neither weights nor graphs")
     try:
-        network = MemberNetwork(Encoder.from_config(member.encoder_config), folder.head())
+        network = MemberNetwork(Encoder.from_config(member.encoder_config), member.arrays())
         network.load_state_dict(weights)
     except (RuntimeError, ValueError, TypeError) as error:
         raise folder.damaged(

@@ -35,10 +35,12 @@ def _pair(number: int, gold: Document, predicted: Document) -> Pair:
             f"({len(gold.words)} words, {gold.text[:50]!r}). "
             "Predict every word of every sentence, in order."
         )
-    return Pair(_mentions(gold, _unspaced(gold)), _mentions(predicted, _unspaced(predicted)))
+    return Pair(
+        _mentions(gold, letters_before(gold)), _mentions(predicted, letters_before(predicted))
+    )
 
 
-def _unspaced(document: Document) -> list[int]:
+def letters_before(document: Document) -> list[int]:
     """Each offset as it would be if the text had no spaces."""
     return list(accumulate((not character.isspace() for character in document.text), initial=0))
 

@@ -1,6 +1,5 @@
 """`train` and `export`. PyTorch is imported only once the input has passed its checks."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,11 +12,9 @@ from spanlore.runtime.manifest import Precision
 from spanlore.runtime.recognizer import Recognizer
 from spanlore.storage.folders import writing_to
 from spanlore.text.document import Document
-from spanlore.training.data import prepare
-from spanlore.training.reach import out_of_reach
-from spanlore.training.recipe import DEFAULT_RECIPE, load_recipe
-
-logger = logging.getLogger(__name__)
+from spanlore.training.job import Job, prepare_job
+from spanlore.training.publishing import Publisher
+from spanlore.training.system import DEFAULT_RECIPE
 
 
 def train(
@@ -27,6 +24,7 @@ def train(
     dev: Iterable[Document] | None = None,
     recipe: str | os.PathLike[str] = DEFAULT_RECIPE,
     encoder: str | os.PathLike[str] | None = None,
+    kb: str | os.PathLike[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     resume: bool = False,
     device: str = "auto",
@@ -34,17 +32,24 @@ def train(
     """Train a model into the folder `output`, and return it loaded for the CPU.
 
     `settings` override the recipe's. Without `dev`, a share of `documents` is held out.
+    `kb` is the knowledge folder, for a recipe that reads context.
     `resume` goes on with a run that was stopped, given the same data and settings.
     """
-    overrides = dict(settings or {}) | ({"encoder": os.fspath(encoder)} if encoder else {})
-    resolved = load_recipe(recipe, overrides)
-    data = prepare(documents, dev, resolved)
-    for limit in out_of_reach([*data.train, *data.dev], resolved):
-        logger.warning("%s", limit)
+    job = prepare_job(documents, dev, recipe, encoder, settings, kb)
+    run_job(job, Path(output), device, resume=resume)
+    return load(Path(output), kb=kb if job.data.retriever else None)
+
+
+def run_job(job: Job, output: Path, device: str, *, resume: bool) -> None:
     with needs_extra("train", "Training"):
-        from spanlore.training.run import run
-    run(data, resolved, Path(output), resume=resume, device=device)
-    return load(Path(output))
+        from spanlore.networks.devices import find_device
+        from spanlore.training.run import run_member
+        from spanlore.training.stages import run_stages
+    target, first = find_device(device), job.system.first
+    if job.system.is_one_member:
+        run_member(job.data, first, output, target, resume=resume, precision=first.precision)
+    else:
+        run_stages(job, output, target, resume=resume)
 
 
 def export(
@@ -60,8 +65,7 @@ def export(
     if precision not in ("int8", "float"):
         raise SpanloreError(f"{precision!r} is no precision. Use int8 or float.")
     source = ModelFolder.open(Path(model))
-    with needs_extra("train", "Exporting"):
-        from spanlore.training.publishing import publish_model
     target = Path(model if output is None else output)
     with writing_to(target, marks=(MANIFEST,)):
-        publish_model(source, target, precision, weights=False)
+        publisher = Publisher(target, precision, keeps_weights=False)
+        publisher.publish(source.manifest.with_members(lambda each: publisher.add(source, each)))

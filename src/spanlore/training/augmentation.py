@@ -1,21 +1,15 @@
 """Changes that make curated training sentences more like the text that users tag."""
 
 import random
-from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
+from spanlore.features.sentence import Sentence
 from spanlore.text.document import Span
 from spanlore.text.words import split_words
 
 _MIN_STRETCH = 3
 _END_MARKS = {".", "。", "।", "!", "?"}
 _QUOTES = [('"', '"'), ('"', '"'), ("'", "'"), ("“", "”")]
-
-
-class Sentence(NamedTuple):
-    words: Sequence[str]
-    spans: Sequence[Span]
 
 
 def resplit(sentence: Sentence) -> Sentence:
@@ -27,6 +21,7 @@ def resplit(sentence: Sentence) -> Sentence:
     return Sentence(
         [part for word in parts for part in word],
         [Span(edges[span.first], edges[span.last + 1] - 1, span.label) for span in sentence.spans],
+        sentence.lang,
     )
 
 
@@ -47,7 +42,7 @@ def entity_free_stretch(sentence: Sentence, chance: random.Random) -> Sentence |
         run = run[: chance.randint(max(_MIN_STRETCH, len(run) - 2), len(run))]
     if words[-1] in _END_MARKS and run[-1] not in _END_MARKS and chance.random() < 0.5:
         run.append(words[-1])
-    return Sentence(run, [])
+    return Sentence(run, [], sentence.lang)
 
 
 def punctuate(sentence: Sentence, chance: random.Random) -> Sentence:
@@ -80,4 +75,5 @@ def punctuate(sentence: Sentence, chance: random.Random) -> Sentence:
         [each for before, word in zip(marks, words, strict=False) for each in (*before, word)]
         + marks[-1],
         [Span(s.first + shifts[s.first], s.last + shifts[s.last], s.label) for s in spans],
+        sentence.lang,
     )

@@ -1,15 +1,14 @@
 """An epoch's batches. They follow from the seed and the epoch alone, so a run can be resumed."""
 
 import random
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from spanlore.features.windows import Window, WindowCutter, sentences_of
+from spanlore.features.sentence import Sentence, cut_sentences
+from spanlore.features.windows import Window
 from spanlore.text.alignment import words_and_spans
 from spanlore.text.document import Document, Span
-from spanlore.training.augmentation import Sentence, entity_free_stretch, punctuate, resplit
+from spanlore.training.augmentation import entity_free_stretch, punctuate, resplit
 from spanlore.training.recipe import Recipe
 
 _BATCHES_SORTED_TOGETHER = 50
@@ -23,26 +22,21 @@ class Example(NamedTuple):
 def training_sentences(documents: Iterable[Document]) -> Iterator[Sentence]:
     """The sentences as tagging finds them, except that none ends inside an entity."""
     for document in documents:
-        offsets, spans = words_and_spans(document)
-        words = [document.text[start:end] for start, end in offsets]
-        inner = {word for span in spans for word in range(span.first + 1, span.last + 1)}
-        starts = [run.start for run in sentences_of(document, offsets) if run.start not in inner]
-        firsts = [span.first for span in spans]
-        for start, stop in pairwise([*starts, len(words)]):
-            own = spans[bisect_left(firsts, start) : bisect_left(firsts, stop)]
-            if start < stop:
-                yield Sentence(words[start:stop], [span.shifted(-start) for span in own])
+        yield from cut_sentences(document, *words_and_spans(document)).values()
 
 
 def epoch_batches(
-    sentences: Sequence[Sentence], cutter: WindowCutter, recipe: Recipe, epoch: int
+    sentences: Sequence[Sentence],
+    windows: Callable[[Sentence], Iterable[Window]],
+    recipe: Recipe,
+    epoch: int,
 ) -> list[list[Example]]:
     """Batches of windows of like length, in random order."""
     chance = random.Random(f"{recipe.seed} {epoch}")
     examples = [
         Example(window, window.within(sentence.spans))
         for sentence in _augmented(sentences, recipe, chance)
-        for window in cutter.cut(sentence.words)
+        for window in windows(sentence)
     ]
     chance.shuffle(examples)
     size, batches = recipe.batch_size, []

@@ -5,29 +5,61 @@ import json
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spanlore.errors import SpanloreError
+from spanlore.features.contexts.query import ContextSettings
+from spanlore.features.contexts.retriever import Retriever
+from spanlore.runtime.manifest import KnowledgeFacts
 from spanlore.text.alignment import check_entities
 from spanlore.text.document import Document, place_of
 from spanlore.training.recipe import Recipe
 
+ANY_TYPE = "Entity"
 _MAX_HELD_OUT = 2000
 
 
 @dataclass(frozen=True)
 class TrainingData:
+    """`dev_spans` has the dev texts with the first stage's spans, for a second stage."""
+
     train: Sequence[Document]
     dev: Sequence[Document]
     is_dev_held_out: bool
     labels: list[str]
     lowercase: bool
+    languages: list[str]
+    is_multilingual: bool
+    retriever: Retriever | None = None
+    dev_spans: Sequence[Document] = ()
+
+    @property
+    def dev_inputs(self) -> Sequence[Document]:
+        return self.dev_spans or self.dev
+
+    def untyped(self) -> "TrainingData":
+        """With one label for all entities, which makes macro-F1 the unlabelled F1."""
+        train, dev = (list(map(_untyped, part)) for part in (self.train, self.dev))
+        return replace(self, train=train, dev=dev, labels=[ANY_TYPE])
+
+    def context_settings(self, recipe: Recipe) -> ContextSettings:
+        own = {"context", "context_pieces", "paragraph_words", "aliases"}
+        lang = self.languages[0] if len(self.languages) == 1 else None
+        values = recipe.model_dump(include=own)
+        return ContextSettings(**values, multilingual=self.is_multilingual, lang=lang)
+
+    def knowledge_facts(self) -> KnowledgeFacts | None:
+        if self.retriever is None:
+            return None
+        info = self.retriever.base.info()
+        return KnowledgeFacts.model_validate(info | {"sources": list(info["sources"])})
 
     def fingerprint(self) -> str:
         """A checksum of all that training sees. Moving or renaming a file leaves it the same."""
-        checksum = hashlib.sha256(str(len(self.train)).encode())
-        for document in (*self.train, *self.dev):
+        revision = self.retriever.base.manifest.revision if self.retriever else ""
+        checksum = hashlib.sha256(f"{len(self.train)}{revision}".encode())
+        for document in (*self.train, *self.dev, *self.dev_spans):
             entities = [(entity.start, entity.end, entity.label) for entity in document.entities]
             seen = document.text, document.word_offsets, document.lang, entities
             checksum.update(json.dumps(seen).encode())
@@ -48,7 +80,9 @@ def prepare(
             f"{unseen[0]} Correct it, add examples, or go on with --set allow_unseen_types=true."
         )
     lowercase = is_lower_case(train) if recipe.lowercase == "auto" else recipe.lowercase
-    return TrainingData(train, dev, is_dev_held_out, labels, lowercase)
+    languages = sorted({document.lang for document in train if document.lang})
+    is_multilingual = len(languages) > 1 if recipe.multilingual == "auto" else recipe.multilingual
+    return TrainingData(train, dev, is_dev_held_out, labels, lowercase, languages, is_multilingual)
 
 
 def unseen_types(labels: Iterable[str], dev: Iterable[Document]) -> list[str]:
@@ -102,6 +136,10 @@ def file_names(documents: Iterable[Document]) -> list[str]:
     """The files that the documents came from, without their folders."""
     sources = {document.origin.source for document in documents if document.origin}
     return sorted(Path(source).name for source in sources)
+
+
+def _untyped(document: Document) -> Document:
+    return replace(document, entities=[replace(each, label=ANY_TYPE) for each in document.entities])
 
 
 def _checked(documents: Iterable[Document], role: str) -> list[Document]:

@@ -14,21 +14,24 @@ from torch import Tensor, nn
 
 from spanlore.errors import SpanloreError, first_line
 from spanlore.features.arrays import piece_ids
+from spanlore.features.inputs import InputMaker
+from spanlore.features.sentence import Sentence
 from spanlore.networks.graph_weights import label_weights
 from spanlore.networks.member import MemberNetwork
-from spanlore.runtime.folder import ModelFolder, stored
+from spanlore.runtime.folder import stored
 from spanlore.runtime.manifest import Graphs, Precision
 from spanlore.storage.folders import new_generation
+from spanlore.text.document import Span
 
 _OPSET = 17
 _MAX_SINGLE_FILE = 1_800_000_000  # A protocol buffer ends at 2 GB.
 
 
 def write_graphs(
-    source: ModelFolder, network: MemberNetwork, output: Path, precision: Precision
+    inputs: InputMaker, network: MemberNetwork, output: Path, precision: Precision
 ) -> Graphs:
     """Write a new generation of graphs. Each takes one window; the head always stays float."""
-    window = source.cutter().cut(["a", "b", "c"])[0]
+    window = inputs.windows(Sentence(["a", "b", "c"], [Span(0, 0, ""), Span(1, 2, "")]), None)[0]
     ids = torch.from_numpy(piece_ids(window))[None]
     arrays = network.arrays.inputs(window)
     with torch.no_grad():

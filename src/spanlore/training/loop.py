@@ -5,14 +5,16 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 
 from spanlore.errors import SpanloreError
-from spanlore.features.windows import WindowCutter
+from spanlore.features.inputs import InputMaker
 from spanlore.networks.member import MemberNetwork
 from spanlore.render.progress import progress_bar
-from spanlore.runtime.recognizer import Recognizer
+from spanlore.runtime.ensemble import Ensemble, Voter
+from spanlore.runtime.recognizer import tag_documents
 from spanlore.runtime.torch_backend import TorchBackend
 from spanlore.scoring.evaluation import evaluate
 from spanlore.training.batches import Example, epoch_batches, training_sentences
@@ -25,12 +27,16 @@ from spanlore.training.run_folder import RunFolder
 logger = logging.getLogger(__name__)
 
 
+class DivergenceError(SpanloreError):
+    """The loss is not finite."""
+
+
 @dataclass
 class Loop:
     """All chance is seeded from the epoch and the batch, so no generator's state is saved."""
 
     network: MemberNetwork
-    cutter: WindowCutter
+    inputs: InputMaker
     data: TrainingData
     recipe: Recipe
     folder: RunFolder
@@ -39,14 +45,15 @@ class Loop:
     def run(self) -> Position:
         """Train until the last epoch or early stopping. The folder keeps the best epoch."""
         sentences = list(training_sentences(self.data.train))
-        steps = len(epoch_batches(sentences, self.cutter, self.recipe, 1))
+        windows = partial(self.inputs.windows, retriever=self.data.retriever)
+        steps = len(epoch_batches(sentences, windows, self.recipe, 1))
         epochs = max(self.recipe.epochs, math.ceil(self.recipe.min_steps / steps))
         position = self._restore()
         while (done := len(position.epochs)) < epochs:
             if done * steps >= self.recipe.min_steps and self._has_stalled(position):
                 logger.info("No gain on dev in %d epochs, so training ends.", self.recipe.patience)
                 break
-            batches = epoch_batches(sentences, self.cutter, self.recipe, done + 1)
+            batches = epoch_batches(sentences, windows, self.recipe, done + 1)
             self._train_epoch(batches, position, epochs)
             self._end_epoch(position, epochs)
         return position
@@ -76,8 +83,9 @@ class Loop:
                     saved = time.monotonic()
 
     def _end_epoch(self, position: Position, epochs: int) -> None:
-        recognizer = Recognizer(self.data.labels, self.cutter, TorchBackend(self.network))
-        scores = evaluate(self.data.dev, recognizer.tag_many(self.data.dev), resamples=0)
+        voter = Voter(self.inputs, self.network.arrays, lambda: TorchBackend(self.network))
+        predicted = tag_documents(self.data.dev_inputs, [Ensemble([voter])], self.data.retriever)
+        scores = evaluate(self.data.dev, predicted, resamples=0)
         record = {
             "epoch": len(position.epochs) + 1,
             "loss": position.loss_sum / position.batch,
@@ -122,7 +130,7 @@ class Loop:
 
     def _divergence(self, position: Position) -> SpanloreError:
         kept = f" The best model so far is in {self.folder.best}." if position.best_epoch else ""
-        return SpanloreError(
+        return DivergenceError(
             f"The loss is not finite at epoch {len(position.epochs) + 1}, batch "
             f"{position.batch + 1}, so training stopped.{kept} Train again into a new folder with "
             "a lower learning_rate, or with --set mixed_precision=no."

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from spanlore.features.windows import sentences_of
+from spanlore.features.sentence import sentences_of
 from spanlore.text.document import Document, Entity, offsets_of, place_of
 from spanlore.training.recipe import Recipe
 

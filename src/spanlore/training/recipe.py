@@ -1,19 +1,15 @@
-"""Recipes: TOML files that say what a model is and how it is trained."""
+"""A member's settings, each with its default and its limits."""
 
 import difflib
-import os
-import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
-from spanlore.errors import SpanloreError, first_line
+from spanlore.features.contexts.query import ContextName
 from spanlore.heads.base import HeadSettings
-
-DEFAULT_RECIPE = "fast"
-_BUILT_IN = Path(__file__).parent / "recipes"
+from spanlore.runtime.manifest import Combine, Precision
 
 
 class Recipe(HeadSettings):
@@ -30,13 +26,23 @@ class Recipe(HeadSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
     freeze_embeddings: bool = False
 
+    context: ContextName = "none"
+    context_pieces: int = Field(512, ge=1)
+    paragraph_words: int = Field(50, ge=1)
+    aliases: bool = False
+    multilingual: bool | Literal["auto"] = "auto"
+
+    seeds: int = Field(1, ge=1, le=1000)
+    combine: Combine = "vote"
+    folds: int = Field(0, ge=0, le=100)
+
     seed: int = Field(1, ge=0, lt=2**31)
     epochs: int = Field(5, ge=1)
     min_steps: int = Field(0, ge=0)
     patience: int = Field(3, ge=1)
     batch_size: int = Field(32, ge=1)
     learning_rate: float = Field(2e-5, gt=0)
-    head_learning_rate: float | None = Field(None, gt=0)
+    head_learning_rate: float = Field(0.0, ge=0)
     schedule: Literal["linear", "constant"] = "linear"
     warmup: float = Field(0.0, ge=0, lt=1)
     weight_decay: float = Field(0.0, ge=0)
@@ -52,56 +58,41 @@ class Recipe(HeadSettings):
     checkpoint_minutes: float = Field(5.0, ge=0)
     export: Literal["int8", "float", "none"] = "int8"
 
+    @field_validator("folds")
+    @classmethod
+    def _leaves_data_to_train_on(cls, folds: int) -> int:
+        if folds == 1:
+            raise ValueError("give 0 for none, or 2 or more")
+        return folds
+
+    @property
+    def precision(self) -> Precision | None:
+        return None if self.export == "none" else self.export
+
     def head_settings(self) -> HeadSettings:
         return HeadSettings(**self.model_dump(include=set(HeadSettings.model_fields)))
 
+    def shape(self) -> tuple[object, ...]:
+        """What must be the same for members' scores to be averaged."""
+        return self.encoder, self.head_settings(), self.window, self.special_tokens
 
-def recipe_names() -> list[str]:
-    return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
+    def by_seed(self) -> list["Recipe"]:
+        seeds = range(self.seed, self.seed + self.seeds)
+        return [self.model_copy(update={"seed": seed, "seeds": 1}) for seed in seeds]
+
+    def table(self, *, public: bool = False) -> dict[str, Any]:
+        """As a recipe file has it. A `public` one lacks the place of a local encoder."""
+        values = self.model_dump(exclude={"variant"})
+        path = Path(self.encoder)
+        return values | ({"encoder": path.resolve().name} if public and path.exists() else {})
 
 
-def recipe_path(recipe: str | os.PathLike[str]) -> Path:
-    path = _BUILT_IN / f"{recipe}.toml" if recipe in recipe_names() else Path(recipe)
-    if not path.is_file():
-        raise SpanloreError(
-            f"There is no recipe {recipe}. Name a TOML file or one of {', '.join(recipe_names())}."
-        )
-    return path
-
-
-def load_recipe(
-    recipe: str | os.PathLike[str], settings: Mapping[str, Any] | None = None
-) -> Recipe:
-    """Read a recipe. Its chosen variant overrides it, and `settings` override both."""
+def checked_recipe(values: Mapping[str, Any]) -> Recipe:
+    """Raises `ValueError` with a message for the user."""
     try:
-        values = tomllib.loads(recipe_path(recipe).read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise SpanloreError(f"{recipe} is not TOML in UTF-8: {first_line(error)}.") from None
-    settings = dict(settings or {})
-    variants = values.pop("variants", {})
-    variant = (values | settings).get("variant")
-    if variant is not None:
-        names = list(variants) if isinstance(variants, dict) else []
-        if variant not in names or not isinstance(variants[variant], dict):
-            raise SpanloreError(
-                f"Recipe {recipe} has no variant {variant!r}. It has {', '.join(names) or 'none'}."
-            )
-        values |= variants[variant]
-    try:
-        return Recipe.model_validate(values | settings)
+        return Recipe.model_validate(values)
     except ValidationError as error:
-        raise SpanloreError(f"Recipe {recipe}: {_explain(error)}") from None
-
-
-def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
-    """`KEY=VALUE` strings as settings. Each value is converted when the recipe is checked."""
-    settings = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise SpanloreError(f"--set {assignment} has no value. Write --set KEY=VALUE.")
-        settings[key.strip()] = value.strip()
-    return settings
+        raise ValueError(_explain(error)) from None
 
 
 def _explain(error: ValidationError) -> str:

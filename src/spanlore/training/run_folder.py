@@ -10,7 +10,7 @@ from typing import Any
 from safetensors.torch import save_file
 
 from spanlore.networks.member import MemberNetwork
-from spanlore.runtime.folder import CHECKPOINT, ModelFolder, publish, stored
+from spanlore.runtime.folder import CHECKPOINT, publish, stored
 from spanlore.runtime.manifest import Manifest, StoredFile
 from spanlore.storage.files import write_text
 from spanlore.storage.folders import new_generation
@@ -38,8 +38,8 @@ class RunFolder:
         path = new_generation(self.best, "weights") / "model.safetensors"
         save_file({name: each.contiguous() for name, each in network.state_dict().items()}, path)
         shutil.copymode(self.best / self.manifest.member.tokenizer.path, path)  # Not owner-only.
-        manifest = with_results(self.manifest, position)
-        publish(self.best, manifest.with_member(weights=stored(self.best, path)))
+        manifest, weights = with_results(self.manifest, position), stored(self.best, path)
+        publish(self.best, manifest.with_members(lambda member: member.changed(weights=weights)))
 
     def write_log(self, epochs: Sequence[dict[str, Any]]) -> None:
         write_text(self.path / LOG, "".join(json.dumps(epoch) + "\n" for epoch in epochs))
@@ -57,11 +57,4 @@ def write_tokenizer(folder: Path, tokenizer_json: str) -> StoredFile:
 
 def with_results(manifest: Manifest, position: Position) -> Manifest:
     results = position.model_dump(include={"epochs", "best_epoch", "best_scores"})
-    return manifest.model_copy(update={"run": manifest.run.model_copy(update=results)})
-
-
-def copy_file(source: ModelFolder, file: StoredFile, folder: Path, stem: str) -> StoredFile:
-    """Copy one of a model's files into a new generation of another folder."""
-    path = source.file(file)
-    copy = shutil.copyfile(path, new_generation(folder, stem) / path.name)
-    return stored(folder, copy)
+    return manifest.with_members(lambda member: member.changed(run=member.run.changed(**results)))

@@ -1,0 +1,1 @@
+"""Text from the knowledge base that is appended to a sentence."""

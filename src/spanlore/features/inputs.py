@@ -1,0 +1,84 @@
+"""A member's whole input: the sentence, then the form of each span, then the context.
+
+<s> eli lilly sued </s> eli lilly </s> first item of context </s> second item </s>
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from spanlore.features.contexts.query import ContextSettings, Query
+from spanlore.features.contexts.retriever import Retriever
+from spanlore.features.sentence import Sentence
+from spanlore.features.windows import Given, Window, WindowCutter
+from spanlore.text.document import Span
+from spanlore.text.words import split_words
+
+_CHARACTERS_A_PIECE = 40  # More than this of an item is never read, however long it is.
+
+
+@dataclass(frozen=True)
+class InputMaker:
+    """The sentence is never cut to make room. Context fills what is left, and is cut at its end."""
+
+    cutter: WindowCutter
+    context: ContextSettings
+    takes_spans: bool
+
+    def windows(self, sentence: Sentence, retriever: Retriever | None) -> list[Window]:
+        if self.takes_spans:
+            windows = self._with_forms(sentence.words, sentence.spans)
+        else:
+            windows = self.cutter.cut(sentence.words)
+        if self.context.context == "none" or retriever is None:
+            return windows
+        return [self._with_context(window, sentence, retriever) for window in windows]
+
+    def _with_forms(self, words: Sequence[str], spans: Sequence[Span]) -> list[Window]:
+        """One window for all spans if they fit, and else one for each span."""
+        if not spans:
+            return []
+        first, *more = self.cutter.cut(words)
+        if not more and len((whole := self._add_forms(first, spans)).ids) <= self.cutter.size:
+            return [whole]
+        halves = replace(self.cutter, size=self.cutter.size // 2).cut(words)
+        return [
+            self._add_forms(
+                next(w for w in halves if (span.first + span.last) // 2 in w.core), [span]
+            )
+            for span in spans
+        ]
+
+    def _add_forms(self, window: Window, spans: Iterable[Span]) -> Window:
+        """Of a span too long for the window, the part in it is read."""
+        ids, given = list(window.ids), []
+        for first, last, *_ in (span.shifted(-window.first) for span in spans):
+            own = range(
+                window.bounds[max(first, 0)], window.bounds[min(last + 1, window.word_count)]
+            )
+            given.append(Given(first, last, own, range(len(ids), len(ids) + len(own))))
+            ids += [*window.ids[own.start : own.stop], *self.cutter.closing]
+        return replace(window, ids=ids, given=given)
+
+    def _with_context(self, window: Window, sentence: Sentence, retriever: Retriever) -> Window:
+        separator = self.cutter.subwords.closing
+        opening = [] if self.cutter.closing else separator
+        room = min(self.context.context_pieces, self.cutter.size - len(window.ids) - len(opening))
+        query = Query(
+            tuple(sentence.words[window.first : window.first + window.word_count]),
+            sentence.lang or self.context.lang,
+            tuple((each.first, each.last) for each in window.given) if self.takes_spans else None,
+            self.context,
+        )
+        added: list[int] = []
+        for text in retriever.retrieve(self.context.context, query):
+            if (left := room - len(added) - len(separator)) <= 0:
+                break
+            added += [*islice(self._pieces(text[: _CHARACTERS_A_PIECE * left]), left), *separator]
+        if not added:
+            return window
+        return replace(window, ids=[*window.ids, *opening, *added], context_pieces=len(added))
+
+    def _pieces(self, text: str) -> Iterator[int]:
+        words = (text[start:end] for start, end in split_words(text))
+        return chain.from_iterable(map(self.cutter.subwords.pieces, words))

@@ -1,0 +1,28 @@
+"""NLPeople's entity classification (section 3.1).
+
+s = Σ x over the span; f = Σ x over its form; p = W [s; f], or with `join = "product"`, W (s ⊙ f).
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from spanlore.heads.base import Head
+from spanlore.networks.base import HeadNetwork, cross_entropies
+
+
+class NlpeopleTypes(HeadNetwork):
+    def __init__(self, head: Head, size: int) -> None:
+        super().__init__(head, size)
+        self.is_product = head.settings.join == "product"
+        self.output = nn.Linear(size if self.is_product else 2 * size, len(head.labels) + 1)
+
+    def forward(self, pieces: Tensor, span_sums: Tensor, form_sums: Tensor) -> tuple[Tensor]:
+        """Scores [batch, spans, classes], given both sums as [batch, spans, pieces]."""
+        spans, forms = span_sums @ pieces, form_sums @ pieces
+        return (self.output(spans * forms if self.is_product else torch.cat([spans, forms], 2)),)
+
+    def loss(self, outputs: Sequence[Tensor], targets: Tensor) -> Tensor:
+        """Cross-entropy summed over the batch (section 4)."""
+        return cross_entropies(outputs[0], targets).sum()

@@ -1,0 +1,46 @@
+"""What a run needs, all checked before any encoder loads."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from spanlore.features.contexts.retriever import Retriever
+from spanlore.runtime.loading import open_knowledge
+from spanlore.text.document import Document
+from spanlore.training.data import TrainingData, prepare
+from spanlore.training.reach import out_of_reach
+from spanlore.training.system import System, load_system
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    data: TrainingData
+    system: System
+
+
+def prepare_job(
+    documents: Iterable[Document],
+    dev: Iterable[Document] | None,
+    recipe: str | os.PathLike[str],
+    encoder: str | os.PathLike[str] | None,
+    settings: Mapping[str, Any] | None,
+    kb: str | os.PathLike[str] | None,
+) -> Job:
+    overrides = dict(settings or {}) | ({"encoder": os.fspath(encoder)} if encoder else {})
+    system = load_system(recipe, overrides)
+    contexts = {each.context for each in system.recipes} - {"none"}
+    base = open_knowledge(kb, f"The recipe {recipe}", is_needed=bool(contexts))
+    data = prepare(documents, dev, system.first)
+    for limit in out_of_reach([*data.train, *data.dev], system.first):
+        logger.warning("%s", limit)
+    if base and "infobox" in contexts and data.is_multilingual and not len(base.translations):
+        logger.warning(
+            "%s has no translated infobox labels, so each stays in its own language. "
+            "'spanlore kb translate' puts them into English.",
+            kb,
+        )
+    return Job(replace(data, retriever=Retriever(base) if base else None), system)

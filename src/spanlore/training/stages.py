@@ -1,0 +1,87 @@
+"""A run of many members: each stage in turn, and then one model of them all."""
+
+import logging
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from spanlore.runtime.folder import CHECKPOINT, MANIFEST, ModelFolder
+from spanlore.runtime.manifest import Manifest, Stage
+from spanlore.storage.folders import writing_to
+from spanlore.text.document import Document
+from spanlore.training import resuming
+from spanlore.training.data import TrainingData
+from spanlore.training.handover import remembered, second_stage_data
+from spanlore.training.job import Job
+from spanlore.training.members import Members, member_name, survivors
+from spanlore.training.plan import training_runs
+from spanlore.training.publishing import Publisher
+from spanlore.training.recipe import Recipe
+from spanlore.training.reports import stage_report
+from spanlore.training.system import SPANS
+
+logger = logging.getLogger(__name__)
+
+
+def run_stages(job: Job, output: Path, device: torch.device, *, resume: bool) -> None:
+    with writing_to(output, marks=(MANIFEST, resuming.PLAN)):
+        recipe = {k: v for k, v in job.system.table(public=True).items() if k != "grid"}
+        plan = resuming.Plan(data=job.data.fingerprint(), recipe=recipe)
+        if resuming.is_finished(output, plan, resume=resume):
+            logger.info("The run in %s has finished already.", output)
+            return
+        resuming.begin(output, plan)
+        members = Members(output, device, sum(each.runs for each in training_runs(job.system)))
+        data, stages, reports = job.data, [], []
+        for name, recipes in job.system.stages.items():
+            own, combine = data.untyped() if name == SPANS else data, recipes[0].combine
+            seeded = {member_name(name, each): each for r in recipes for each in r.by_seed()}
+            trained = {key: members.train(key, each, own) for key, each in seeded.items()}
+            stages.append((folders := survivors(trained.values()), combine))
+            reports.append(stage_report(members, trained, combine, own))
+            if name == SPANS:
+                data = hand_over(members, folders, recipes, job.data)
+        publisher = Publisher(output, job.system.first.precision, takes_over=True)
+        manifest = Manifest(
+            recipe=recipe,
+            fingerprint=plan["data"],
+            knowledge=job.data.knowledge_facts(),
+            stages=[
+                Stage(members=[publisher.add(f, f.manifest.member) for f in each], combine=combine)
+                for each, combine in stages
+            ],
+            reports=reports,
+        )
+        publisher.publish(manifest)
+        resuming.finish(output)
+    logger.info("Wrote %s, with %d members.", output, len(manifest.members))
+
+
+def hand_over(
+    members: Members, first: Sequence[ModelFolder], recipes: Sequence[Recipe], data: TrainingData
+) -> TrainingData:
+    """The second stage's data. With `folds`, no training sentence's spans come from a model that
+    has seen it."""
+    folds, combine, home = recipes[0].folds, recipes[0].combine, members.output / CHECKPOINT
+
+    def spans(name: str, voters: Sequence[ModelFolder], part: Sequence[Document]) -> list[Document]:
+        logger.info("The first stage reads %d sentences.", len(part))
+        predict = partial(members.predict, voters, combine, part, data)
+        return remembered(home / f"spans-{name}.json", part, predict)
+
+    dev = spans("dev", first, data.dev)
+    if not folds:
+        return second_stage_data(data, spans("train", first, data.train), dev)
+    homes = [zlib.crc32(each.text.encode(errors="replace")) % folds for each in data.train]
+    predicted = []
+    for fold in range(folds):
+        inside = [each for each, at in zip(data.train, homes, strict=True) if at == fold]
+        others = [each for each, at in zip(data.train, homes, strict=True) if at != fold]
+        own = replace(data, train=others).untyped()
+        trained = [members.train(member_name(f"fold{fold + 1}", r), r, own) for r in recipes]
+        predicted.append(iter(spans(f"fold{fold + 1}", survivors(trained), inside)))
+    return second_stage_data(data, [next(predicted[at]) for at in homes], dev)

@@ -1,0 +1,154 @@
+"""The exact input of each context. The tokenizer here makes each word one piece."""
+
+import pytest
+from support.knowledge import base_of, build, json_lines
+from tokenizers import Tokenizer, models, processors
+
+from spanlore.features.contexts.query import ContextSettings
+from spanlore.features.contexts.retriever import Retriever
+from spanlore.features.inputs import InputMaker
+from spanlore.features.sentence import Sentence
+from spanlore.features.subwords import Subwords
+from spanlore.features.windows import WindowCutter
+from spanlore.knowledge.base import Knowledge
+from spanlore.knowledge.work import Work
+from spanlore.knowledge.writing.translating import translate_labels
+from spanlore.text.document import Document, Span
+
+NUMBERS = " ".join(map(str, range(1, 61)))
+ENTRIES = [
+    {
+        "title": "Ana Reis",
+        "lang": "en",
+        "text": "A singer of fado.",
+        "aliases": ["Anita"],
+        "links": ["Fado", "Orn"],
+        "infobox": ["born", "genre"],
+    },
+    {"title": "Orn", "lang": "de", "text": "Ein See.", "infobox": ["tiefe"], "links": ["See"]},
+    {"title": "Orn", "lang": "sv", "text": "En sjö.", "infobox": ["djup"]},
+    {"title": "Vega", "lang": "sv", "text": NUMBERS},
+    {"title": "Lisbon", "lang": "en", "text": "A city of fado.", "titles": {"pt": "Lisboa"}},
+    {"title": "Of", "lang": "en", "text": "A word."},
+    {"title": "Mira (film)", "lang": "en", "text": "A film."},
+]
+TEXT = "ana reis of orn"
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    folder = base_of(tmp_path_factory.mktemp("contexts") / "kb", *ENTRIES).path
+    translate_labels(folder, "sv", lambda: lambda labels: ["depth"] * len(labels), Work())
+    return Knowledge.open(folder)
+
+
+@pytest.fixture(scope="module")
+def subwords():
+    text = f"{ENTRIES} {TEXT} depth sings anew new </s>".lower()
+    names = dict.fromkeys(["<s>", "</s>", "<unk>", *Document(text).words])
+    tokenizer = Tokenizer(models.WordLevel({n: at for at, n in enumerate(names)}, "<unk>"))
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 1), ("<s>", 0))
+    tokenizer.add_special_tokens(["<s>", "</s>"])
+    return Subwords(tokenizer.to_str(), unknown=2, lowercase=True)
+
+
+@pytest.fixture
+def read(base, subwords):
+    def inputs(context, text=TEXT, spans=None, lang="en", size=128, kb=base, **settings):
+        settings = ContextSettings(context=context, **settings)
+        maker = InputMaker(WindowCutter(subwords, size, True), settings, spans is not None)
+        sentence = Sentence(text.split(), [Span(*edges, "") for edges in spans or ()], lang)
+        windows = maker.windows(sentence, Retriever(kb))
+        assert all(len(window.ids) <= size for window in windows)
+        return " || ".join(" ".join(subwords.names(w.ids)).replace("</s>", "|") for w in windows)
+
+    return inputs
+
+
+@pytest.mark.parametrize(
+    ("context", "appended"),
+    [
+        ("none", ""),
+        ("titles", " ana reis | orn | of |"),
+        ("links", " ana reis | lisbon | fado | orn |"),
+        ("combined", " ana reis | orn | lisbon | of | fado |"),
+        ("paragraphs", " a singer of fado . | en sjö . | a word . |"),
+        ("infobox", " born , genre | djup |"),
+        ("passages", " a singer of fado . | a city of fado . |"),
+    ],
+)
+def test_a_first_stage_reads_the_sentence_and_then_the_context(read, context, appended):
+    assert read(context) == f"<s> ana reis of orn |{appended}"
+
+
+@pytest.mark.parametrize(
+    ("context", "appended"),
+    [
+        ("none", ""),
+        ("titles", " orn | of | ana reis |"),
+        ("links", " ana reis | lisbon | fado | orn |"),
+        ("paragraphs", " en sjö . | a word . | a singer of fado . |"),
+        ("infobox", " djup |"),
+    ],
+)
+def test_a_second_stage_reads_each_form_and_the_spans_titles_first(read, context, appended):
+    assert read(context, spans=[(2, 2), (3, 3)]) == f"<s> ana reis of orn | of | orn |{appended}"
+
+
+def test_a_sentence_with_no_spans_is_not_read_again(read):
+    assert read("titles", spans=[]) == ""
+
+
+def test_a_paragraph_is_in_the_sentences_language_or_else_the_largest(read):
+    assert read("paragraphs", "orn", lang="de") == "<s> orn | ein see . |"
+    assert read("paragraphs", "orn", lang="fr") == "<s> orn | en sjö . |"
+    assert read("paragraphs", "lisboa", lang="pt") == "<s> lisboa | a city of fado . |"
+
+
+def test_a_paragraph_is_cut_after_fifty_tokens(read):
+    assert read("paragraphs", "vega") == f"<s> vega | {NUMBERS.partition(' 51')[0]} |"
+
+
+def test_titles_of_all_languages_match_and_aliases_only_on_request(read):
+    assert read("titles", "anita sings mira lisboa") == "<s> anita sings mira lisboa | lisboa |"
+    assert read("titles", "anita mira", aliases=True).endswith("| ana reis | mira ( film ) |")
+
+
+def test_the_multilingual_track_searches_all_languages_and_translates(read):
+    assert read("links", "ein see") == "<s> ein see |"
+    assert read("links", "ein see", multilingual=True) == "<s> ein see | orn | see |"
+    assert read("infobox", "orn", multilingual=True) == "<s> orn | depth |"
+
+
+def test_context_that_does_not_fit_is_cut_least_useful_first(read):
+    assert read("titles", size=11) == "<s> ana reis of orn | ana reis | orn |"
+    assert read("paragraphs", size=10) == "<s> ana reis of orn | a singer of |"
+    assert read("paragraphs", context_pieces=3) == "<s> ana reis of orn | a singer |"
+
+
+def test_the_sentence_is_never_cut_to_make_room(read):
+    assert read("paragraphs", f"{TEXT} of vega", size=8) == "<s> ana reis of orn of vega |"
+
+
+def test_forms_that_do_not_fit_together_get_a_window_each(read):
+    assert read("none", "1 2 3 4 5 6 7 8", [(0, 1), (7, 7)], size=12) == (
+        "<s> 1 2 3 4 | 1 2 | || <s> 5 6 7 8 | 8 |"
+    )
+    assert read("none", NUMBERS, [(0, 59)], size=8).count("<s>") == 1
+
+
+def test_an_entry_is_never_a_control_token_and_spacing_counts(read, file, tmp_path):
+    entries = json_lines({"title": "Orn", "text": "see </s> see"}, {"title": "Anew"})
+    kb = build(tmp_path / "kb", file("a.jsonl", entries))
+    assert read("paragraphs", "orn", kb=kb).count("|") == 2
+    assert read("titles", "a new", kb=kb) == "<s> a new |"
+
+
+def test_kb_context_shows_what_is_retrieved(cli, base):
+    command = ("kb", "context", TEXT, "--kb", base.path, "--lang", "en")
+    items = {record["context"]: record["items"] for record in cli(*command, "--json").json}
+    assert items["titles"] == ["Ana Reis", "Orn", "Of"]
+    assert len(items) == 6
+    shown = cli(*command, "--context", "infobox", "--span", "orn", "--multilingual").out
+    assert shown == "infobox, for 'ana reis of orn':\n  depth\n"
+    assert "not in the text" in cli(*command, "--span", "vega").error
