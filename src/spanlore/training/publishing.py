@@ -47,9 +47,8 @@ class Publisher:
 
     def publish(self, manifest: Manifest) -> None:
         publish(self.output, manifest)
-        if (
-            self._tokenizers
-        ):  # In its own folder the card holds, and its owner may have added to it.
+        # In its own folder the card holds, and its owner may have added to it.
+        if self._tokenizers:
             write_text(self.output / "README.md", model_card(manifest))
 
     def _export(self, source: ModelFolder, member: Member, precision: Precision) -> Graphs:
