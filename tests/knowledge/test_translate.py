@@ -65,10 +65,10 @@ def kb(tmp_path):
 @pytest.mark.filterwarnings("ignore:.*sacremoses")
 def test_each_distinct_label_is_translated_once_and_stored(cli, kb, models, file):
     translate = ("kb", "translate", "--kb", kb, "--model")
-    assert cli(*translate, models).out == "de: translated 2 labels.\n"
+    assert cli(*translate, models).out == "Translated labels (de): 2.\n"
     more = json_lines({"title": "Ana", "lang": "de", "infobox": ["geburt", "land"]})
     cli("kb", "add", file("more.jsonl", more), "--kb", kb)
-    assert cli(*translate, models / "opus-mt-{lang}-en").out == "de: translated 1 labels.\n"
+    assert cli(*translate, models / "opus-mt-{lang}-en").out == "Translated labels (de): 1.\n"
     for name, labels in (("ornsee", ["depth", "country"]), ("ana", ["birth", "country"])):
         assert cli("kb", "show", name, "--kb", kb, "--json").json[0]["infobox_en"] == labels
 

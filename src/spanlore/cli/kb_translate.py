@@ -32,6 +32,7 @@ def translate(
         from spanlore.networks.translator import DEFAULT_MODEL, Translator, model_for
     for lang in languages:
         load = partial(Translator, model_for(lang, model or DEFAULT_MODEL), device)
-        print(f"{lang}: translated {translate_labels(kb, lang, load, kb_options.work()):,} labels.")
+        count = translate_labels(kb, lang, load, kb_options.work())
+        print(f"Translated labels ({lang}): {count:,}.")
     if not languages:
         print("There are no entries in a language other than English.")
