@@ -14,6 +14,7 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from spanlore.features.arrays import Array
+from spanlore.networks.smoothing import unsmoothed
 
 _KEY = "spanlore.weights"
 
@@ -48,7 +49,7 @@ def read_weights(path: Path, prefix: str) -> dict[str, Tensor]:
             steps = arrays[f"{holder}_quantized"].astype(np.float32)
             array = (steps - arrays[f"{holder}_zero_point"]) * arrays[f"{holder}_scale"]
         weights[prefix + name] = torch.tensor(array.T if transposed else array)
-    return weights
+    return unsmoothed(weights)
 
 
 def _identity(array: Array) -> tuple[tuple[int, ...], bytes]:

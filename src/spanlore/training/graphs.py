@@ -18,6 +18,7 @@ from spanlore.features.inputs import InputMaker
 from spanlore.features.sentence import Sentence
 from spanlore.networks.graph_weights import label_weights
 from spanlore.networks.member import MemberNetwork
+from spanlore.networks.smoothing import smooth
 from spanlore.runtime.folder import stored
 from spanlore.runtime.manifest import Graphs, Precision
 from spanlore.storage.folders import new_generation
@@ -30,7 +31,10 @@ _MAX_SINGLE_FILE = 1_800_000_000  # A protocol buffer ends at 2 GB.
 def write_graphs(
     inputs: InputMaker, network: MemberNetwork, output: Path, precision: Precision
 ) -> Graphs:
-    """Write a new generation of graphs. Each takes one window; the head always stays float."""
+    """Write a new generation of graphs. Each takes one window; the head always stays float.
+
+    For int8, the network's encoder is rescaled in place.
+    """
     window = inputs.windows(Sentence(["a", "b", "c"], [Span(0, 0, ""), Span(1, 2, "")]), None)[0]
     ids = torch.from_numpy(piece_ids(window))[None]
     arrays = network.arrays.inputs(window)
@@ -45,6 +49,7 @@ def write_graphs(
         if precision == "float":
             _export(network.encoder, {"ids": ids}, encoder, Path(scratch))
         else:
+            smooth(network.encoder, ids)
             unquantized = Path(scratch) / "float.onnx"
             _export(network.encoder, {"ids": ids}, unquantized, Path(scratch))
             _quantize(unquantized, encoder, _size(network.encoder) // 4)
