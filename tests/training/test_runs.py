@@ -105,7 +105,8 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, encoder):
 
 
 def test_a_small_data_set_gets_more_epochs(tmp_path, encoder):
-    toy.train(tmp_path, encoder, epochs=1, min_steps=40, entity_free=0, export="none")
+    plain = {"entity_free": 0, "fragments": 0, "export": "none"}
+    toy.train(tmp_path, encoder, epochs=1, min_steps=40, **plain)
     assert len(log(tmp_path)) == math.ceil(40 / (120 / 8))
 
 

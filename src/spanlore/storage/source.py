@@ -141,7 +141,8 @@ class Source:
             try:
                 yield file
             finally:
-                file.detach()
+                if not binary.closed:
+                    file.detach()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from spanlore.text.document import Span
 from spanlore.text.words import split_words
 
 _MIN_STRETCH = 3
+_MARGINS = (0, 0, 1, 1, 2, 3)
 _END_MARKS = {".", "。", "।", "!", "?"}
 _QUOTES = [('"', '"'), ('"', '"'), ("'", "'"), ("“", "”")]
 
@@ -43,6 +44,26 @@ def entity_free_stretch(sentence: Sentence, chance: random.Random) -> Sentence |
     if words[-1] in _END_MARKS and run[-1] not in _END_MARKS and chance.random() < 0.5:
         run.append(words[-1])
     return Sentence(run, [], sentence.lang)
+
+
+def fragment(sentence: Sentence, chance: random.Random) -> Sentence:
+    """A few words as a query has them, mostly around an entity. No entity is cut in two.
+
+    Without these the only short examples are entity-free, and a bare name is taken for one of them.
+    """
+    if sentence.spans and chance.random() < 0.8:
+        first, last, _, _ = chance.choice(sentence.spans)
+    else:
+        first = last = chance.randrange(len(sentence.words))
+    first, last = max(first - chance.choice(_MARGINS), 0), last + chance.choice(_MARGINS)
+    spans = [span for span in sentence.spans if span.first <= last and span.last >= first]
+    if spans:
+        first, last = min(first, spans[0].first), max(last, spans[-1].last)
+    return Sentence(
+        sentence.words[first : last + 1],
+        [Span(span.first - first, span.last - first, span.label) for span in spans],
+        sentence.lang,
+    )
 
 
 def punctuate(sentence: Sentence, chance: random.Random) -> Sentence:

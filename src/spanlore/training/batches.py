@@ -8,7 +8,7 @@ from spanlore.features.sentence import Sentence, cut_sentences
 from spanlore.features.windows import Window
 from spanlore.text.alignment import words_and_spans
 from spanlore.text.document import Document, Span
-from spanlore.training.augmentation import entity_free_stretch, punctuate, resplit
+from spanlore.training.augmentation import entity_free_stretch, fragment, punctuate, resplit
 from spanlore.training.recipe import Recipe
 
 _BATCHES_SORTED_TOGETHER = 50
@@ -52,7 +52,9 @@ def _augmented(
     for original in sentences:
         wants_stretch = original.spans and chance.random() < recipe.entity_free
         stretch = entity_free_stretch(original, chance) if wants_stretch else None
-        for sentence in (original, stretch) if stretch else (original,):
+        wants_fragment = original.words and chance.random() < recipe.fragments
+        part = fragment(original, chance) if wants_fragment else None
+        for sentence in filter(None, (original, stretch, part)):
             if chance.random() < recipe.resplit:
                 sentence = resplit(sentence)
             yield punctuate(sentence, chance) if chance.random() < recipe.punctuate else sentence

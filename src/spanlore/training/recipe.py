@@ -50,6 +50,7 @@ class Recipe(HeadSettings):
     mixed_precision: Literal["auto", "no", "bf16", "fp16"] = "auto"
 
     entity_free: float = Field(0.0, ge=0, le=1)
+    fragments: float = Field(0.0, ge=0, le=1)
     resplit: float = Field(0.0, ge=0, le=1)
     punctuate: float = Field(0.0, ge=0, le=1)
 
