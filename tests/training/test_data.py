@@ -13,7 +13,7 @@ from spanlore.features.sentence import Sentence
 from spanlore.features.subwords import Subwords
 from spanlore.features.windows import WindowCutter
 from spanlore.text.document import Span
-from spanlore.training.augmentation import entity_free_stretch, punctuate, resplit
+from spanlore.training.augmentation import entity_free_stretch, fragment, punctuate, resplit
 from spanlore.training.batches import epoch_batches, training_sentences
 from spanlore.training.data import prepare
 
@@ -82,3 +82,16 @@ def test_augmentation_keeps_every_name(rows, seed):
 def test_a_stretch_holds_no_part_of_an_entity():
     sentence = Sentence(["we", "all", "like", "ana", "reis", "a", "lot"], [Span(3, 4, "A")])
     assert entity_free_stretch(sentence, random.Random(0)) == (["we", "all", "like"], [])
+
+
+def test_fragments_are_short_and_cut_no_name():
+    words = ["we", "all", "do", "like", "ana", "reis", "and", "lake", "orn", "a", "lot", "now"]
+    sentence = Sentence(words, [Span(4, 5, "A"), Span(7, 8, "B")])
+    parts = [fragment(sentence, random.Random(seed)) for seed in range(300)]
+    for part in parts:
+        whole = [name for name in ("anareis", "lakeorn") if name in "".join(part.words)]
+        assert names(part) == whole
+        assert len({"ana", "reis", "lake", "orn"} & set(part.words)) == 2 * len(whole)
+        assert len(part.words) < len(words)
+    assert Sentence(["ana", "reis"], [Span(0, 1, "A")]) in parts
+    assert any(not part.spans for part in parts)
