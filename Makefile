@@ -21,12 +21,13 @@ format: .venv/dev-installed
 # Trains the bundled model again. DATA is the folder that `spanlore data download en` fills.
 DATA ?= data
 CREDITS := Trained on the English training set of MultiCoNER II (Fetahu, Chen, Kar, Rokhlenko and \
-Malmasi, "MultiCoNER v2", Findings of EMNLP 2023), CC BY 4.0. The encoder is fine-tuned from \
+Malmasi, "MultiCoNER v2", Findings of EMNLP 2023), CC BY 4.0, and on everyday phrases with no \
+entity, model-written and model-labelled for Spanlore. The encoder is fine-tuned from \
 all-MiniLM-L6-v2 by Sentence Transformers, Apache 2.0.
 
 starter: .venv/dev-installed
-	$(BIN)/spanlore train $(DATA)/en_train.conll --recipe starter --output runs/starter --resume \
-		--set 'credits=$(CREDITS)'
+	$(BIN)/spanlore train $(DATA)/en_train.conll corpus/everyday.jsonl --recipe starter \
+		--output runs/starter --resume --set mixed_precision=bf16 --set 'credits=$(CREDITS)'
 	$(BIN)/spanlore export runs/starter --output src/spanlore/starter
 
 $(BIN)/python:

@@ -81,7 +81,7 @@ def test_augmentation_keeps_every_name(rows, seed):
 
 def test_a_stretch_holds_no_part_of_an_entity():
     sentence = Sentence(["we", "all", "like", "ana", "reis", "a", "lot"], [Span(3, 4, "A")])
-    assert entity_free_stretch(sentence, random.Random(0)) == (["we", "all", "like"], [])
+    assert entity_free_stretch(sentence, random.Random(0)) == Sentence(["we", "all", "like"], [])
 
 
 def test_fragments_are_short_and_cut_no_name():

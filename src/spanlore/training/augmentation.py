@@ -11,6 +11,8 @@ _MIN_STRETCH = 3
 _MARGINS = (0, 0, 1, 1, 2, 3)
 _END_MARKS = {".", "。", "।", "!", "?"}
 _QUOTES = [('"', '"'), ('"', '"'), ("'", "'"), ("“", "”")]
+_EMOJI = "😀😂🙏🎉👍🚀✨❤★"
+_CODE_CHARACTERS = "0123456789qxzkvw"
 
 
 def resplit(sentence: Sentence) -> Sentence:
@@ -67,7 +69,7 @@ def fragment(sentence: Sentence, chance: random.Random) -> Sentence:
 
 
 def punctuate(sentence: Sentence, chance: random.Random) -> Sentence:
-    """Add commas, hyphens and quotation marks, and sometimes drop the final stop.
+    """Add commas, hyphens, quotation marks and clutter, and sometimes drop the final stop.
 
     MultiCoNER keeps commas only inside names, so a model would take any comma for a sign of one.
     """
@@ -91,6 +93,9 @@ def punctuate(sentence: Sentence, chance: random.Random) -> Sentence:
             opening, closing = chance.choice(_QUOTES)
             marks[span.first].append(opening)
             marks[span.last + 1].insert(0, closing)
+    if chance.random() < 0.2:
+        outer = [gap for gap in range(len(words) + 1) if gap not in inner]
+        marks[chance.choice([0, len(words), chance.choice(outer)])] += _clutter(chance)
     shifts = list(accumulate(map(len, marks)))
     return Sentence(
         [each for before, word in zip(marks, words, strict=False) for each in (*before, word)]
@@ -98,3 +103,10 @@ def punctuate(sentence: Sentence, chance: random.Random) -> Sentence:
         [Span(s.first + shifts[s.first], s.last + shifts[s.last], s.label) for s in spans],
         sentence.lang,
     )
+
+
+def _clutter(chance: random.Random) -> list[str]:
+    """Emoji or a code. Curated text has unknown pieces only inside names."""
+    if chance.random() < 0.7:
+        return chance.choices(_EMOJI, k=chance.randint(1, 3))
+    return ["".join(chance.choices(_CODE_CHARACTERS, k=chance.randint(8, 24)))]
