@@ -34,7 +34,8 @@ def test_models_of_different_heads_vote_as_their_predictions_do(cli, joined, mod
         file(f"{at}.jsonl", cli("tag", *TEXTS, "--model", each).out)
         for at, each in enumerate((model, others / "crf", others / "twin"))
     ]
-    assert cli("ensemble", *paths, "--output", voted := paths[0].with_name("v.jsonl")).status == 0
+    voted = paths[0].with_name("v.jsonl")
+    assert cli("ensemble", *paths, "--output", voted).status == 0
     for ours, theirs in zip(tagged, spanlore.read(voted), strict=True):
         assert [(e["text"], e["label"]) for e in ours["entities"]] == toy.found(theirs)
     assert cli("export", joined, "--precision", "float").status == 0
