@@ -1,9 +1,10 @@
 #!/bin/sh
 # NLPeople and its two baselines on English, at a size for two cores. Run it again to resume.
 #
-# sh benchmarks/nlpeople.sh DATA/multiconer2 kb runs
+# sh benchmarks/nlpeople.sh DATA/multiconer2 kb runs [OPTION OF TRAIN]...
 set -eu
 data=$1 kb=$2 runs=$3
+shift 3
 
 mkdir -p "$runs"
 spanlore data convert "$data/en_train.conll" --sample 4000 --seed 1 --output "$runs/sample.jsonl"
@@ -17,6 +18,6 @@ train() {
         --set learning_rate=2e-4 --set head_learning_rate=1.5e-3 "$@"
 }
 
-train nlpeople --kb "$kb"
-train crf
-train raner --kb "$kb"
+train nlpeople --kb "$kb" "$@"
+train crf "$@"
+train raner --kb "$kb" "$@"
