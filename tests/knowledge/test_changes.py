@@ -1,7 +1,6 @@
 import json
 import os
 import random
-import shutil
 
 import pytest
 from support.knowledge import base_of, everything, json_lines, named
@@ -133,7 +132,7 @@ def test_a_moved_folder_opens(kb):
 
 
 def test_indexes_are_rebuilt_from_the_entries(cli, kb):
-    shutil.rmtree(next(kb.glob("segment-*/near")))
+    next(kb.glob("segment-*/backwards.fst")).unlink()
     assert "kb reindex" in cli("kb", "info", "--kb", kb).error
     assert cli("kb", "reindex", "--kb", kb).status == 0
     assert Knowledge.open(kb).names.near("ornsjn")

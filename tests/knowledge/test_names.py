@@ -1,9 +1,12 @@
+import random
 import unicodedata
 
 import pytest
+from rapidfuzz.distance import OSA
 from support.knowledge import base_of, build, json_lines, named
 
 from spanlore.knowledge.entry import How
+from spanlore.knowledge.indexes.near import NearIndex
 from spanlore.text.document import Document
 
 ENTRIES = [
@@ -88,3 +91,16 @@ def test_a_name_that_very_many_share_gives_a_capped_list(file, tmp_path):
 )
 def test_near_matches(base, typed, near):
     assert [(base.entry(each).title, each.edits) for each in base.names.near(typed)] == near
+
+
+@pytest.mark.parametrize("letters", ["abc", "жзи"])
+def test_near_keys_are_those_that_comparing_with_every_key_finds(file, tmp_path, letters):
+    chance = random.Random(1)
+    words = ["".join(chance.choices(letters, k=chance.randint(3, 12))) for _ in range(5200)]
+    keys, typed = set(words[:5000]), words[5000:]
+    build(tmp_path / "kb", file("names.txt", "\n".join(keys)))
+    index = NearIndex(next(tmp_path.glob("kb/segment-*")))
+    for word in typed:
+        for edits in (1, 2):
+            expected = {key for key in keys if OSA.distance(word, key) == edits}
+            assert index.keys(word, edits) == expected

@@ -51,6 +51,7 @@ class NameFinder:
 
     def __init__(self, segments: Sequence[Segment]) -> None:
         self._newest_first = segments[::-1]
+        self._indexes = [segment.names for segment in segments if len(segment.names)]
         self._ranked = lru_cache(_CACHED_NAMES)(self._rank)
 
     def find(
@@ -104,10 +105,10 @@ class NameFinder:
 
     def _stops(self, keys: Sequence[bytes], start: int) -> Iterator[int]:
         """Where the names end that start at a word. The search ends once no key starts so."""
-        prefix, indexes = b"", [segment.names for segment in self._newest_first]
+        prefix = b""
         for at in range(start, len(keys)):
             prefix += keys[at]
-            firsts = [index.first_from(prefix) for index in indexes]
+            firsts = [index.first_from(prefix) for index in self._indexes]
             if prefix in firsts:
                 yield at + 1
             elif not any(firsts):

@@ -85,11 +85,13 @@ def write_names(folder: Path, ordered: Iterable[tuple[bytes, int]]) -> None:
 
 class NameIndex:
     def __init__(self, folder: Path) -> None:
-        self._keys = ducer.Map(_mapped(folder / KEYS))
-        self._postings = memoryview(_mapped(folder / POSTINGS)).cast("Q")
+        self._keys = ducer.Map(mapped(folder / KEYS))
+        self._postings = memoryview(mapped(folder / POSTINGS)).cast("Q")
 
     def first_from(self, prefix: bytes) -> bytes | None:
         """The first key that starts with `prefix`: the prefix itself, if that is a key."""
+        if prefix in self._keys:  # Far quicker than starting a search.
+            return prefix
         found = next(self._keys.starts_with(prefix), None)
         return found[0] if found else None
 
@@ -99,10 +101,10 @@ class NameIndex:
             yield (posting := self._postings[at])
             at = 0 if posting & 1 else at + 1
 
-    def keys(self) -> Iterator[bytes]:
-        yield from self._keys.keys()
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
-def _mapped(path: Path) -> mmap.mmap:
+def mapped(path: Path) -> mmap.mmap:
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from spanlore.knowledge.entry import Entry
-from spanlore.knowledge.indexes.names import NameIndex, postings_of, write_names
-from spanlore.knowledge.indexes.near import NEAR, write_near
+from spanlore.knowledge.indexes.names import postings_of, write_names
+from spanlore.knowledge.indexes.near import backwards, write_near
 from spanlore.knowledge.indexes.tantivy_index import write_index
 from spanlore.knowledge.manifest import Paragraphs, Totals
 from spanlore.knowledge.store import ENTRIES, Store, scratch_database
@@ -33,14 +33,15 @@ class _Part:
 
 def write_indexes(folder: Path, work: Work) -> tuple[list[Totals], dict[str, Paragraphs]]:
     """What does not fit in memory is sorted by SQLite, so memory stays level."""
-    for name in (NEAR, PARAGRAPHS):
-        shutil.rmtree(folder / name, ignore_errors=True)
+    shutil.rmtree(folder / PARAGRAPHS, ignore_errors=True)
     with scratch_database(folder / "sorting.sqlite") as scratch:
         totals, paragraphs = _collect(folder, scratch, work)
         names = sum(each.names for each in totals)
         postings = scratch.execute("SELECT key, posting FROM postings ORDER BY key, posting")
         write_names(folder, work.counted("Indexing names", postings, names))
-        write_near(folder, work.counted("Indexing spellings", NameIndex(folder).keys(), names))
+        scratch.create_function("backwards", 1, backwards)
+        keys = scratch.execute("SELECT backwards(key) FROM postings GROUP BY 1 ORDER BY 1")
+        write_near(folder, work.counted("Indexing spellings", keys, names))
         for lang, facts in paragraphs.items():
             rows = scratch.execute("SELECT number, terms FROM paragraphs WHERE lang = ?", (lang,))
             counted = work.counted(f"Indexing paragraphs ({lang})", rows, facts.count)
