@@ -90,9 +90,9 @@ class NameIndex:
 
     def first_from(self, prefix: bytes) -> bytes | None:
         """The first key that starts with `prefix`: the prefix itself, if that is a key."""
-        if prefix in self._keys:  # Far quicker than starting a search.
+        if prefix in self._keys:
             return prefix
-        found = next(self._keys.starts_with(prefix), None)
+        found = next(starting(self._keys, prefix), None)
         return found[0] if found else None
 
     def postings(self, key: bytes) -> Iterator[int]:
@@ -103,6 +103,11 @@ class NameIndex:
 
     def __len__(self) -> int:
         return len(self._keys)
+
+
+def starting(keys: ducer.Map, prefix: bytes) -> Iterator[tuple[bytes, int]]:
+    """A range goes straight to the prefix, where `starts_with` tries every branch on the way."""
+    return iter(keys.range(ge=prefix, lt=prefix + b"\xff"))  # No UTF-8 holds that byte.
 
 
 def mapped(path: Path) -> mmap.mmap:

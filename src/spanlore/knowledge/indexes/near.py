@@ -13,7 +13,7 @@ import ducer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from spanlore.knowledge.indexes.names import KEYS, mapped
+from spanlore.knowledge.indexes.names import KEYS, mapped, starting
 
 NEAR = "backwards.fst"
 MAX_KEY = 100
@@ -67,7 +67,7 @@ class _Keys:
         return key.encode() in self._map
 
     def starting(self, prefix: str) -> list[str]:
-        found = islice(self._map.starts_with(prefix.encode()), _MAX_COMPARED)
+        found = islice(starting(self._map, prefix.encode()), _MAX_COMPARED)
         return [key.decode() for key, _ in found]
 
     def edited(self, word: str, first: int) -> Iterator[str]:
