@@ -96,7 +96,7 @@ def _loop(
     network = MemberNetwork(pretrained.encoder, member.arrays(), recipe.dropout)
     inputs = ModelFolder(folder.best, folder.manifest, folder.best.resolve()).inputs(member)
     logger.info(
-        "Training on %s. Sentences: %d, and %d for dev. Labels: %d.",
+        "Training on %s: %d sentences, %d for dev; labels: %d.",
         *(device, len(data.train), len(data.dev), len(data.labels)),
     )
     if recipe.context != "none":
