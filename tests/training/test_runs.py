@@ -15,13 +15,13 @@ from spanlore.runtime.folder import ModelFolder
 from spanlore.storage.folders import writing_to
 
 SETTINGS = {"epochs": 3, "dropout": 0.2, "checkpoint_minutes": 0, "export": "none"}
-KILLED_AT_STEP_25 = f"""
+KILLED_IN_EPOCH_2 = f"""
 import itertools, os, sys
 from support import toy
 from spanlore.training.optimization import Stepper
 
 steps, step = itertools.count(), Stepper.step
-Stepper.step = lambda *arguments: os._exit(9) if next(steps) == 25 else step(*arguments)
+Stepper.step = lambda *arguments: os._exit(9) if next(steps) == 40 else step(*arguments)
 toy.train(*sys.argv[1:], **{SETTINGS})
 """
 
@@ -37,7 +37,7 @@ def log(folder):
 @pytest.fixture(scope="module")
 def killed_run(tmp_path_factory, encoder):
     folder = tmp_path_factory.mktemp("killed")
-    command = [sys.executable, "-c", KILLED_AT_STEP_25, folder, encoder]
+    command = [sys.executable, "-c", KILLED_IN_EPOCH_2, folder, encoder]
     assert subprocess.run(command, cwd=Path(__file__).parents[1]).returncode == 9
     return folder
 

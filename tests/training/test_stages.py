@@ -171,7 +171,7 @@ def test_a_loaded_model_sees_a_change_of_its_knowledge(cli, files, encoder, tmp_
 
 
 def test_tune_resumes_and_writes_each_contexts_winner(run, loops, tmp_path):
-    grid = SMALL | {"grid.epochs": "1,6", "grid.head_learning_rate": "[1e-2]"}
+    grid = SMALL | {"grid.epochs": "1,6", "grid.batch_size": "[60]"}
     loops.limit = 3
     assert run(name="tune", **grid).status == 9
     loops.limit = math.inf

@@ -107,7 +107,8 @@ class NameIndex:
 
 def starting(keys: ducer.Map, prefix: bytes) -> Iterator[tuple[bytes, int]]:
     """A range goes straight to the prefix, where `starts_with` tries every branch on the way."""
-    return iter(keys.range(ge=prefix, lt=prefix + b"\xff"))  # No UTF-8 holds that byte.
+    found: Iterator[tuple[bytes, int]] = keys.range(ge=prefix, lt=prefix + b"\xff")
+    return found
 
 
 def mapped(path: Path) -> mmap.mmap:
