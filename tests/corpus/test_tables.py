@@ -90,3 +90,8 @@ def test_words_and_tags_in_a_tsv_file_are_not_a_table_of_texts(file):
 def test_a_txt_file_is_one_text_a_line(file):
     path = file("a.txt", '\ufeff{"text": 1}\r\n\r\n a\u2028b \r\nlast')
     assert [text for _, text in rows(path)] == ['{"text": 1}', "", " a\u2028b ", "last"]
+
+
+def test_a_header_in_capitals_gives_ids_and_a_row_of_spaces_is_blank(file):
+    documents = spanlore.read(file("q.csv", "ID,TEXT\na,one\n   \nb,two\n"), labelled=False)
+    assert [(each.id, each.text) for each in documents] == [("a", "one"), ("b", "two")]

@@ -143,7 +143,7 @@ def _entity(span: Any, text: str) -> Entity:
         ) if label.strip():
             details = span if isinstance(span, dict) else {}
         case _:
-            raise ValueError(f"{str(span)[:80]} is no span. Give a start, an end and one label.")
+            raise ValueError(f"{str(span)[:80]} is no span. Give two integers and one label.")
     if isinstance(quoted := details.get("text"), str):
         start, end = _agreeing(text, start, end, quoted)
     if not 0 <= start < end <= len(text) or text[start:end].isspace():

@@ -18,7 +18,11 @@ def read_column(source: Source, rows: Iterator[Row], column: str | None) -> Iter
     skipped, names, text_at = _header(source, top, column or "text")
     is_single = sum(map(bool, names)) == 1
     keys = _keys(names, text_at)
-    body = (row for row in chain(top[skipped:], rows) if any(row[1]) or (is_single and row[1]))
+    body = (
+        (line, cells)
+        for line, cells in chain(top[skipped:], rows)
+        if any(map(str.strip, cells)) or (is_single and cells)
+    )
     for count, (line, cells) in enumerate(body, 1):
         with source.record():
             source.check_text(line, "".join(cells))
@@ -60,6 +64,6 @@ def _keys(names: Sequence[str], text_at: int) -> list[str]:
     keys: list[str] = []
     for at, name in enumerate(names):
         key = f"input_{name}" if name in ("text", "entities") else name or f"column_{at + 1}"
-        key = "text" if at == text_at else key
+        key = "text" if at == text_at else "id" if name.casefold() == "id" else key
         keys.append(f"{key}_{at + 1}" if key in keys else key)
     return keys
