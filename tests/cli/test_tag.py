@@ -93,3 +93,13 @@ def test_it_answers_line_by_line_in_utf8_and_ends_quietly_when_the_pipe_closes(m
         process.stdin.write(b"more\n")
         process.stdin.close()
         assert process.stderr.read() == b""
+
+
+def test_only_and_threshold_leave_entities_out(tag):
+    def found(*options):
+        return [entity["text"] for entity in tag(TEXT, *options).records[0]["entities"]]
+
+    assert found("--only", "Food, Artist", "--threshold", 0.5) == ["ana reis"]
+    assert found("--only", "Food") == []
+    assert "from 0 to 1" in tag(TEXT, "--threshold", 80).error
+    assert "Choose from Artist, Food" in tag(TEXT, "--only", "Car").error

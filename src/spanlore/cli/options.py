@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spanlore.corpus.reading import InputFormat
+from spanlore.corpus.writing import FileFormat
 from spanlore.storage.source import OnError
 
 Model = Annotated[
@@ -53,3 +54,7 @@ Encoder = Annotated[str | None, Option(metavar="NAME|DIR", help="Replaces the re
 Resume = Annotated[bool, Option("--resume", help="Go on with a run that stopped.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, and stop.")]
 TrainingDevice = Annotated[str, Option(help="cpu, cuda, cuda:N, or auto for a GPU if any.")]
+Output = Annotated[Path | None, Option(metavar="FILE", help="[default: standard output]")]
+Written = Annotated[
+    FileFormat | None, Option(help="[default: by --output's extension, else jsonl]")
+]

@@ -27,10 +27,12 @@ def tag(
         OutputFormat | None,
         Option(help="[default: by --output's extension; table on a terminal; else jsonl]"),
     ] = None,
-    output: Annotated[
-        Path | None, Option(metavar="FILE", help="[default: standard output]")
-    ] = None,
+    output: options.Output = None,
     coarse: Annotated[bool, Option("--coarse", help="Give the six groups, not types.")] = False,
+    threshold: Annotated[float, Option(help="Leave out entities that score less.")] = 0,
+    only: Annotated[
+        list[str] | None, Option(metavar="TYPE,...", help="Give these types or groups alone.")
+    ] = None,
     device: options.Device = "cpu",
     threads: options.Threads = None,
     memory: options.Memory = None,
@@ -63,7 +65,10 @@ def tag(
             source, ReadOptions(input_format, column, columns, sheet), labelled=False
         )
     recognizer = load(model, kb=kb, device=device, threads=threads, memory=memory)
-    tagged = recognizer.tag_many(documents, coarse=coarse, batch_size=batch_size)
+    types = [name.strip() for names in only for name in names.split(",")] if only else None
+    tagged = recognizer.tag_many(
+        documents, coarse=coarse, threshold=threshold, only=types, batch_size=batch_size
+    )
     if not texts and sys.stderr.isatty() and (output or not sys.stdout.isatty()):
         tagged = _counted(tagged)
     chunks = _chunks(tagged, kind, to_stdout=output is None)

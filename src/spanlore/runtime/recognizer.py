@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from spanlore.errors import SpanloreError
 from spanlore.features.contexts.retriever import Retriever
 from spanlore.features.sentence import cut_sentences
 from spanlore.knowledge.base import Knowledge
 from spanlore.runtime.ensemble import Ensemble
+from spanlore.runtime.selection import Selection
 from spanlore.text.alignment import words_and_spans
 from spanlore.text.document import Document, entities_of, offsets_of
-from spanlore.text.groups import group_of, has_groups
 
 _BATCH_SIZE = 256
 _TURN_SIZE = 20_000  # Where members take turns, each batch costs the time to load them.
@@ -21,6 +20,7 @@ class Recognizer:
     """A loaded model, made by `spanlore.load`. Threads may share one.
 
     With `coarse`, each method labels entities with the six MultiCoNER groups instead of types.
+    It leaves out those that score under `threshold`, or are of no type or group in `only`.
     """
 
     def __init__(
@@ -36,21 +36,37 @@ class Recognizer:
         self._knowledge = knowledge
         self._batch_size = _TURN_SIZE if takes_turns else _BATCH_SIZE
 
-    def tag(self, text: str | Document, *, coarse: bool = False) -> Document:
+    def tag(
+        self,
+        text: str | Document,
+        *,
+        coarse: bool = False,
+        threshold: float = 0,
+        only: Iterable[str] | None = None,
+    ) -> Document:
         """Tag one text. A `Document` keeps its id, its other keys and its words."""
-        return next(self.tag_many([text], coarse=coarse))
+        return next(self.tag_many([text], coarse=coarse, threshold=threshold, only=only))
 
-    def tag_words(self, words: Sequence[str], *, coarse: bool = False) -> Document:
+    def tag_words(
+        self,
+        words: Sequence[str],
+        *,
+        coarse: bool = False,
+        threshold: float = 0,
+        only: Iterable[str] | None = None,
+    ) -> Document:
         """Tag one sentence that is already cut into words. Its text joins them with spaces."""
         if isinstance(words, str) or not all(isinstance(word, str) for word in words):
             raise TypeError("tag_words takes a list of strings. For one string, use tag.")
-        return self.tag(Document.from_words(words), coarse=coarse)
+        return self.tag(Document.from_words(words), coarse=coarse, threshold=threshold, only=only)
 
     def tag_many(
         self,
         texts: Iterable[str | Document],
         *,
         coarse: bool = False,
+        threshold: float = 0,
+        only: Iterable[str] | None = None,
         batch_size: int | None = None,
     ) -> Iterator[Document]:
         """Tag texts lazily and in order, reading at most `batch_size` ahead.
@@ -59,24 +75,16 @@ class Recognizer:
         """
         if isinstance(texts, str):
             raise TypeError("tag_many takes many texts. For one string, use tag.")
-        if coarse and not has_groups(set(self.labels)):
-            raise SpanloreError(
-                "Coarse groups are defined for MultiCoNER's types, and this model has others. "
-                "Leave out --coarse."
-            )
+        select = Selection(self.labels, coarse, threshold, only)
         batches = _batches(map(_as_document, texts), batch_size or self._batch_size)
-        return (document for batch in batches for document in self._tag_batch(batch, coarse))
+        return (select(document) for batch in batches for document in self._tag_batch(batch))
 
-    def _tag_batch(self, documents: Sequence[Document], coarse: bool) -> Iterator[Document]:
+    def _tag_batch(self, documents: Sequence[Document]) -> list[Document]:
         retriever = None
         if self._knowledge:
             self._knowledge = self._knowledge.latest()
             retriever = Retriever(self._knowledge)
-        for document in tag_documents(documents, self._stages, retriever):
-            if coarse:
-                grouped = (replace(each, label=group_of(each.label)) for each in document.entities)
-                document = replace(document, entities=tuple(grouped))
-            yield document
+        return tag_documents(documents, self._stages, retriever)
 
 
 def tag_documents(
