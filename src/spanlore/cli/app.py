@@ -12,6 +12,7 @@ from spanlore.cli import (
     data_check,
     data_convert,
     data_download,
+    data_noise,
     ensemble,
     evaluate,
     export,
@@ -47,9 +48,10 @@ app.command()(ensemble.ensemble)
 app.command()(export.export)
 app.command()(recipes.recipes)
 
-data = typer.Typer(no_args_is_help=True, help="Check, convert and download labelled data.")
+data = typer.Typer(no_args_is_help=True, help="Get, check, convert and misspell labelled data.")
 data.command()(data_check.check)
 data.command()(data_convert.convert)
+data.command()(data_noise.noise)
 data.command()(data_download.download)
 app.add_typer(data, name="data")
 

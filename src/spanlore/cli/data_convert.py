@@ -8,22 +8,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spanlore.cli import options
-from spanlore.cli.files import protect_input
+from spanlore.cli.files import protect_input, write_labelled
 from spanlore.corpus import sampling
 from spanlore.corpus.reading import ReadOptions, stream
-from spanlore.corpus.writing import WRITERS, FileFormat, write
 from spanlore.storage.source import Source
 from spanlore.text.document import Document
 
 
 def convert(
     files: Annotated[list[Path], Argument(metavar="IN...", help="Labelled files.")],
-    output: Annotated[
-        Path | None, Option(metavar="FILE", help="[default: standard output]")
-    ] = None,
-    format: Annotated[
-        FileFormat | None, Option(help="[default: by --output's extension, else jsonl]")
-    ] = None,
+    output: options.Output = None,
+    format: options.Written = None,
     sample: Annotated[int | None, Option(min=1, help="Keep this many random sentences.")] = None,
     seed: Annotated[int, Option(help="Of the sample.")] = 1,
     input_format: options.Format = None,
@@ -41,8 +36,4 @@ def convert(
     )
     if sample:
         documents = sampling.sample(documents, sample, seed)
-    if output:
-        write(documents, output, format=format)
-    else:
-        for chunk in WRITERS[format or "jsonl"](documents):
-            print(chunk, end="")
+    write_labelled(documents, output, format)

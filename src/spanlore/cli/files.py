@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from spanlore.corpus.reading import InputFormat, read
+from spanlore.corpus.writing import WRITERS, FileFormat, write
 from spanlore.errors import SpanloreError
 from spanlore.text.document import Document
 
@@ -17,6 +18,16 @@ def read_labelled(
             raise SpanloreError(f"{path} holds no sentences. Check that it is the right file.")
         documents += found
     return documents
+
+
+def write_labelled(
+    documents: Iterable[Document], output: Path | None, kind: FileFormat | None
+) -> None:
+    if output:
+        write(documents, output, format=kind)
+    else:
+        for chunk in WRITERS[kind or "jsonl"](documents):
+            print(chunk, end="")
 
 
 def protect_input(source: Path | None, output: Path | None) -> None:
