@@ -14,7 +14,7 @@ train() {
     shift
     spanlore train "$runs/sample.jsonl" --dev "$data/en_dev.conll" --recipe "$recipe" \
         --output "$runs/$recipe" --resume --encoder sentence-transformers/all-MiniLM-L6-v2 \
-        --set seeds=1 --set epochs=3 --set context_pieces=64 --set freeze_embeddings=true \
+        --set seeds=1 --set epochs=2 --set context_pieces=64 --set freeze_embeddings=true \
         --set learning_rate=2e-4 --set head_learning_rate=1.5e-3 "$@"
 }
 
