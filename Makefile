@@ -18,17 +18,21 @@ format: .venv/dev-installed
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-# Trains the bundled model again. DATA is the folder that `spanlore data download en` fills.
+# Trains the bundled model again. DATA is the folder that `spanlore data download en` fills,
+# and KB a knowledge base of the English Wikipedia.
 DATA ?= data
+KB ?= kb
+RUN ?= runs/starter
 CREDITS := Trained on the English training set of MultiCoNER II (Fetahu, Chen, Kar, Rokhlenko and \
 Malmasi, "MultiCoNER v2", Findings of EMNLP 2023), CC BY 4.0, and on everyday phrases with no \
-entity, model-written and model-labelled for Spanlore. The encoder is fine-tuned from \
+entity, model-written and model-labelled for Spanlore. It learnt to read entries from Wikipedia \
+and DBpedia (CC BY-SA), WordNet and GeoNames (CC BY 4.0), and holds none of them. The encoder is fine-tuned from \
 all-MiniLM-L6-v2 by Sentence Transformers, Apache 2.0.
 
 starter: .venv/dev-installed
 	$(BIN)/spanlore train $(DATA)/en_train.conll corpus/everyday.jsonl --recipe starter \
-		--output runs/starter --resume --set mixed_precision=bf16 --set 'credits=$(CREDITS)'
-	$(BIN)/spanlore export runs/starter --output src/spanlore/starter
+		--kb $(KB) --output $(RUN) --resume --set 'credits=$(CREDITS)'
+	$(BIN)/spanlore export $(RUN) --output src/spanlore/starter
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

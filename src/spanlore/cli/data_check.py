@@ -15,7 +15,7 @@ from spanlore.errors import SpanloreError
 def check(
     files: options.Train,
     dev: Annotated[list[Path] | None, Option(metavar="FILE", help="Compared with TRAIN.")] = None,
-    recipe: options.Recipe = "fast",
+    recipe: options.Recipe = None,
     settings: options.Settings = None,
     as_json: options.Json = False,
     input_format: options.Format = None,
@@ -29,7 +29,7 @@ def check(
     from spanlore.training.reach import out_of_reach
     from spanlore.training.system import load_system, parse_settings
 
-    resolved = load_system(recipe, parse_settings(settings or [])).first
+    resolved = load_system(recipe or "fast", parse_settings(settings or [])).first
     train = read_labelled(files, input_format, encoding, columns)
     held = read_labelled(dev or [], input_format, encoding, columns)
     summaries = {name: summarize(part) for name, part in (("train", train), ("dev", held)) if part}

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from spanlore.cli import kb_options, options
 from spanlore.errors import SpanloreError
-from spanlore.features.contexts.query import ContextName, ContextSettings
+from spanlore.features.contexts.query import NOT_PASTED, ContextName, ContextSettings
 
 
 def context(
@@ -36,12 +36,14 @@ def context(
 
     if model and (aliases or multilingual):
         raise SpanloreError("A model has its own settings. Leave out --aliases and --multilingual.")
+    if name == "vectors":
+        raise SpanloreError("Vectors add no text. 'spanlore tag --kb' names the entries they use.")
     document = inspection.with_spans(text, spans or [], lang)
     retriever, names = Retriever(Knowledge.open(kb)), [name] if name else get_args(ContextName)
     if model:
         records = inspection.member_inputs(document, retriever, names, find_model(model))
     else:
         settings = ContextSettings(aliases=aliases, multilingual=multilingual)
-        names = [each for each in names if each != "none"]
+        names = [each for each in names if each not in NOT_PASTED]
         records = inspection.retrieved(document, retriever, names, settings)
     print(json.dumps(records, indent=1, ensure_ascii=False) if as_json else contexts_text(records))

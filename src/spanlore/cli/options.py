@@ -16,7 +16,7 @@ Model = Annotated[
     ),
 ]
 Knowledge = Annotated[
-    Path | None, Option("--kb", metavar="DIR", help="A knowledge folder, for context.")
+    Path | None, Option("--kb", metavar="DIR", help="A folder that 'kb build' wrote.")
 ]
 Memory = Annotated[
     float | None,
@@ -41,7 +41,14 @@ Columns = Annotated[
 Sheet = Annotated[str | None, Option(help="A workbook's sheet.  [default: the first]")]
 Errors = Annotated[OnError, Option("--on-error", help="What to do at a row that cannot be read.")]
 
-Recipe = Annotated[str, Option(metavar="NAME|FILE", help="See 'spanlore recipes'.")]
+Recipe = Annotated[
+    str | None,
+    Option(metavar="NAME|FILE", help="See 'spanlore recipes'.  [default: fast]"),
+]
+StartFrom = Annotated[
+    str | None,
+    Option("--from", metavar="MODEL", help="A model or 'starter', to train further with 'adapt'."),
+]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a recipe's setting.")
 ]

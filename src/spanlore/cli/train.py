@@ -14,7 +14,8 @@ def train(
     files: options.Train,
     output: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     dev: options.Dev = None,
-    recipe: options.Recipe = "fast",
+    recipe: options.Recipe = None,
+    start_from: options.StartFrom = None,
     encoder: options.Encoder = None,
     kb: options.Knowledge = None,
     settings: options.Settings = None,
@@ -35,7 +36,8 @@ def train(
 
     documents = read_labelled(files, input_format, encoding, columns)
     held = read_labelled(dev, input_format, encoding, columns) if dev else None
-    job = prepare_job(documents, held, recipe, encoder, parse_settings(settings or []), kb)
+    changes = parse_settings(settings or [])
+    job = prepare_job(documents, held, recipe, encoder, changes, kb, start_from)
     if dry_run or not job.system.is_one_member:
         with needs_extra("train", "Training"):
             print(plan_text(job, training_runs(job.system), output), end="\n\n", flush=True)

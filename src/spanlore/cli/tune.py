@@ -14,7 +14,8 @@ def tune(
     files: options.Train,
     output: Annotated[Path, Option(metavar="DIR", help="For the scores and the winning recipe.")],
     dev: options.Dev = None,
-    recipe: options.Recipe = "fast",
+    recipe: options.Recipe = None,
+    start_from: options.StartFrom = None,
     encoder: options.Encoder = None,
     kb: options.Knowledge = None,
     settings: options.Settings = None,
@@ -33,7 +34,8 @@ def tune(
 
     documents = read_labelled(files, input_format, encoding, columns)
     held = read_labelled(dev, input_format, encoding, columns) if dev else None
-    job = prepare_job(documents, held, recipe, encoder, parse_settings(settings or []), kb)
+    changes = parse_settings(settings or [])
+    job = prepare_job(documents, held, recipe, encoder, changes, kb, start_from)
     job.system.points(job.system.first)  # A fault in the grid shows before any run starts.
     with needs_extra("train", "Tuning"):
         from spanlore.networks.devices import find_device

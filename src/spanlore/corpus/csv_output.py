@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from spanlore.text.document import Document
+from spanlore.text.document import Document, Entity
 
-_COLUMNS = ("id", "text", "entity", "label", "start", "end", "score")
+_COLUMNS = ("id", "text", "entity", "label", "start", "end", "score", "entry_id", "entry_title")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _MAX_CELL = 32_000  # Excel breaks the row at a cell of over 32,767 characters.
 _ROWS_FOR_HEADER = 100
@@ -30,13 +30,15 @@ def csv_lines(documents: Iterable[Document]) -> Iterator[str]:
         for key in document.meta.keys() - known:
             logger.warning("The key %r came too late for the CSV header. JSON Lines keeps it.", key)
             known.add(key)
-        found = [
-            [each.text, each.label, each.start, each.end, each.to_dict().get("score")]
-            for each in document.entities
-        ]
         others = [document.meta.get(key) for key in keys]
-        for entity in found or [[None] * 5]:
+        for entity in list(map(_cells, document.entities)) or [[None] * (len(_COLUMNS) - 2)]:
             yield _line([document.id, document.text, *entity, *others])
+
+
+def _cells(entity: Entity) -> list[object]:
+    entry = entity.entry[:2] if entity.entry else (None, None)
+    score = entity.to_dict().get("score")
+    return [entity.text, entity.label, entity.start, entity.end, score, *entry]
 
 
 def _line(values: Sequence[object]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from spanlore.corpus.tags import is_tag, spans_from_tags
-from spanlore.text.document import Document, Entity, entities_of
+from spanlore.text.document import Document, Entity, Link, entities_of
 from spanlore.text.words import Offsets
 
 Record = Mapping[str, Any]
@@ -153,8 +153,16 @@ def _entity(span: Any, text: str) -> Entity:
         )
     name = text[start:end].strip()  # A drag of the mouse often takes a space along.
     start = text.index(name, start)
-    score = details.get("score")
-    return Entity(start, start + len(name), name, label, score if type(score) is float else None)
+    score = details["score"] if type(details.get("score")) is float else None
+    entry, has_key = _link(details.get("entry")), "entry" in details
+    return Entity(start, start + len(name), name, label, score, entry=entry, is_looked_up=has_key)
+
+
+def _link(entry: object) -> Link | None:
+    match entry:
+        case {"id": str(identifier), "title": str(title), "lang": str(lang)}:
+            return Link(identifier, title, lang)
+    return None
 
 
 def _agreeing(text: str, start: int, end: int, quoted: str) -> Offsets:

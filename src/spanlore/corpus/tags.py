@@ -40,7 +40,7 @@ def spans_from_tags(tags: Iterable[str]) -> list[Span]:
 def tags_from_spans(spans: Iterable[Span], length: int) -> list[str]:
     """BIO tags for `length` positions."""
     tags = [OUTSIDE] * length
-    for first, last, label, _ in spans:
+    for first, last, label, *_ in spans:
         tags[first : last + 1] = [f"B-{label}"] + [f"I-{label}"] * (last - first)
     return tags
 

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from spanlore.features.contexts.query import ContextSettings, Query
 from spanlore.features.contexts.retriever import Retriever
 from spanlore.features.sentence import Sentence
+from spanlore.features.vectors.lookup import Lookup
 from spanlore.features.windows import Given, Window, WindowCutter
 from spanlore.text.document import Span
 from spanlore.text.words import split_words
@@ -32,7 +33,8 @@ class InputMaker:
             windows = self.cutter.cut(sentence.words)
         if self.context.context == "none" or retriever is None:
             return windows
-        return [self._with_context(window, sentence, retriever) for window in windows]
+        add = self._with_lookup if self.context.context == "vectors" else self._with_context
+        return [add(window, sentence, retriever) for window in windows]
 
     def _with_forms(self, words: Sequence[str], spans: Sequence[Span]) -> list[Window]:
         """One window for all spans if they fit, and else one for each span."""
@@ -59,6 +61,11 @@ class InputMaker:
             given.append(Given(first, last, own, range(len(ids), len(ids) + len(own))))
             ids += [*window.ids[own.start : own.stop], *self.cutter.closing]
         return replace(window, ids=ids, given=given)
+
+    def _with_lookup(self, window: Window, sentence: Sentence, retriever: Retriever) -> Window:
+        words = sentence.words[window.first : window.first + window.word_count]
+        lang = sentence.lang or self.context.lang
+        return replace(window, lookup=Lookup(words, lang, retriever, self.cutter.subwords))
 
     def _with_context(self, window: Window, sentence: Sentence, retriever: Retriever) -> Window:
         separator = self.cutter.subwords.closing

@@ -14,11 +14,15 @@ SHORT_TEXT = 40
 
 
 class Sentence(NamedTuple):
-    """`spans` are the gold in training, and those of the first stage for a second one."""
+    """`spans` are the gold in training, and those of the first stage for a second one.
+
+    In training, a sentence's only entity may be an invented name for the thing called `real_name`.
+    """
 
     words: Sequence[str]
     spans: Sequence[Span] = ()
     lang: str | None = None
+    real_name: str = ""
 
 
 def sentences_of(document: Document, words: Sequence[Offsets]) -> list[range]:

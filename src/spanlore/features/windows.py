@@ -1,13 +1,16 @@
 """Cutting a text into windows that fit the encoder, and joining their answers again."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spanlore.features.subwords import Subwords
-from spanlore.text.document import Span
+from spanlore.text.document import Link, Span
+
+if TYPE_CHECKING:
+    from spanlore.features.vectors.lookup import Lookup
 
 
 class Given(NamedTuple):
@@ -26,6 +29,8 @@ class Window:
     Its word `i` is word `first + i` of the sentence, with the pieces `ids[bounds[i]:bounds[i+1]]`.
     `core` holds the sentence's words that are nearer to this window's middle than to another's.
     The forms of the `given` spans follow the words, and the last `context_pieces` are context.
+    Knowledge as vectors comes through `lookup`. Once it has been used, `link` gives the entry for a
+    span's first word, last word and label number.
     """
 
     ids: Sequence[int]
@@ -34,6 +39,8 @@ class Window:
     core: range
     given: Sequence[Given] = ()
     context_pieces: int = 0
+    lookup: "Lookup | None" = None
+    link: Callable[[int, int, int], Link | None] | None = None
 
     @property
     def word_count(self) -> int:

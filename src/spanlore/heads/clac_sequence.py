@@ -33,6 +33,6 @@ class ClacSequence(Head):
         spans = spans_from_tags(self.tags[tag] for tag in probabilities.argmax(axis=-1))
         scored = (
             Span(first, last, label, float(best[first : last + 1].mean())).shifted(start)
-            for first, last, label, _ in spans
+            for first, last, label, *_ in spans
         )
         return to_words(window, scored)

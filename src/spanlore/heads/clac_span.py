@@ -17,7 +17,7 @@ class ClacSpan(Head):
     def targets(self, window: Window, spans: Sequence[Span]) -> Array:
         targets = np.full((len(window.ids),) * 2, IGNORED, dtype=np.int64)
         targets[_all_spans(window)] = 0
-        for first, last, label, _ in to_pieces(window, spans):
+        for first, last, label, *_ in to_pieces(window, spans):
             targets[first, last] = self.labels.index(label) + 1
         return targets
 

@@ -25,7 +25,7 @@ class WordSpan(Head):
     def targets(self, window: Window, spans: Sequence[Span]) -> Array:
         firsts, lasts = candidates(window.word_count, self.settings.max_width)
         targets = np.zeros(len(firsts), dtype=np.int64)
-        for first, last, label, _ in spans:
+        for first, last, label, *_ in spans:
             targets[(firsts == first) & (lasts == last)] = self.labels.index(label) + 1
         return targets
 
@@ -34,15 +34,13 @@ class WordSpan(Head):
         probabilities = softmax(outputs[0][: len(firsts)])
         is_entity, types = 1 - probabilities[:, 0], probabilities[:, 1:]
         kept = np.flatnonzero(is_entity > self.settings.min_probability)
-        return without_overlaps(
-            Span(
-                int(firsts[at]),
-                int(lasts[at]),
-                self.labels[types[at].argmax()],
-                float(types[at].max()),
-            )
-            for at in kept[np.argsort(-is_entity[kept], kind="stable")]
-        )
+
+        def span(at: int) -> Span:
+            first, last, label = int(firsts[at]), int(lasts[at]), int(types[at].argmax())
+            entry = window.link(first, last, label) if window.link else None
+            return Span(first, last, self.labels[label], float(types[at, label]), entry)
+
+        return without_overlaps(map(span, kept[np.argsort(-is_entity[kept], kind="stable")]))
 
 
 @lru_cache(512)

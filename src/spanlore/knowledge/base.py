@@ -17,6 +17,7 @@ from spanlore.text.keys import search_terms
 
 _CACHED_ENTRIES = 20_000
 _CACHED_WORDS = 50_000
+_LARGE = 100_000  # Names. With so many, ordinary words match by chance.
 
 
 class Knowledge:
@@ -26,6 +27,7 @@ class Knowledge:
         self.path, self.manifest, self._stamp = path, manifest, stamp
         self._segments = segments = open_segments(path, manifest)
         self.names = NameFinder(segments)
+        self.is_large = sum(len(segment.names) for segment in segments) >= _LARGE
         self._idf = lru_cache(_CACHED_WORDS)(partial(bm25.idf_of, segments))
         self.translations = Translations(path, manifest)
         self._entry: Callable[[int, int], Entry] = lru_cache(_CACHED_ENTRIES)(

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from spanlore.knowledge.entry import ANY_LANGUAGE, How
-from spanlore.knowledge.indexes.names import NUMBER, language_mark, spelling_mark, unpack
+from spanlore.knowledge.indexes.names import FAMOUS, NUMBER, language_mark, spelling_mark, unpack
 from spanlore.knowledge.indexes.near import MAX_KEY
 from spanlore.knowledge.segment import Segment
 from spanlore.text.keys import name_key, spelling
@@ -31,6 +31,11 @@ class Candidate(NamedTuple):
     segments_ago: int
     obscurity: int
     number: int
+
+    @property
+    def fame(self) -> int:
+        """The number of its entry's other names, up to a limit."""
+        return FAMOUS - self.obscurity
 
 
 class Match(NamedTuple):
@@ -71,6 +76,11 @@ class NameFinder:
                 if candidates := self._ranked(name, lang, limit, ways):
                     matches.append(Match(first, spelt[stop - 1][0], candidates))
         return matches
+
+    def knows(self, name: str) -> bool:
+        """Whether any entry, even a removed one, has had this name. It is quicker than ranking."""
+        key = name_key(name).encode()
+        return any(key in index for index in self._indexes)
 
     def look_up(
         self,

@@ -1,6 +1,7 @@
 """What every head's network offers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,7 +14,11 @@ class HeadNetwork(nn.Module):
     """`forward` takes piece vectors [batch, pieces, size] and then the head's `inputs`.
 
     It returns a tuple of tensors, each with the batch as its first axis.
+    `label_axes` names the weights that have a row for each label, and that axis. Without it, a
+    model that is trained further on other labels gets a new head.
     """
+
+    label_axes: ClassVar[Mapping[str, int]] = {}
 
     def __init__(self, head: Head, size: int) -> None:
         super().__init__()

@@ -48,8 +48,13 @@ class Encoder(nn.Module):
         reserved = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
         return int(getattr(self.model.config, "max_position_embeddings", 512) - reserved)
 
+    @property
+    def embeddings(self) -> nn.Embedding:
+        table: nn.Embedding = self.model.get_input_embeddings()
+        return table
+
     def freeze_embeddings(self) -> None:
-        self.model.get_input_embeddings().requires_grad_(False)
+        self.embeddings.requires_grad_(False)
 
 
 @dataclass(frozen=True)
@@ -75,14 +80,17 @@ def load_pretrained(name: str) -> Pretrained:
     return Pretrained(Encoder(model), tokenizer.to_str(), wrapper.unk_token_id or 0)
 
 
-def count_weights(name: str) -> int:
-    """The number of an encoder's weights, from its settings alone."""
+def count_weights(encoder: str | dict[str, Any]) -> int:
+    """The number of weights of an encoder, given by its name or its settings."""
     try:
         with quietly(), torch.device("meta"):
-            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-            model = Encoder(AutoModel.from_config(config, trust_remote_code=False))
+            if isinstance(encoder, str):
+                config = AutoConfig.from_pretrained(encoder, trust_remote_code=False)
+                model = Encoder(AutoModel.from_config(config, trust_remote_code=False))
+            else:
+                model = Encoder.from_config(encoder)
     except (OSError, ValueError) as error:
-        raise _not_loaded(name, error) from error
+        raise _not_loaded(str(encoder), error) from error
     return sum(weight.numel() for weight in model.parameters())
 
 

@@ -39,7 +39,7 @@ def _probes(encoder: Encoder, template: Tensor) -> Tensor:
 
     The same channels are large whatever the text, so export needs no data.
     """
-    vocabulary = encoder.model.get_input_embeddings().num_embeddings
+    vocabulary = encoder.embeddings.num_embeddings
     shape = _PROBES, min(_PROBE_PIECES, encoder.max_pieces)
     ids = torch.randint(vocabulary, shape, generator=torch.Generator().manual_seed(0))
     ids[:, [0, -1]] = template[:, [0, -1]]

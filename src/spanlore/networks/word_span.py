@@ -1,6 +1,7 @@
 """Our span head: p = W2 gelu(W1 [first word; last word; mean of the words; width])."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,8 @@ _NO_ENTITY_BIAS = 8.0  # Nearly every span is no entity, so training starts from
 
 class WordSpan(HeadNetwork):
     """W1 is applied to words and the results are added, which is far cheaper than for each span."""
+
+    label_axes: ClassVar[Mapping[str, int]] = {"output.weight": 0, "output.bias": 0}
 
     def __init__(self, head: Head, size: int) -> None:
         super().__init__(head, size)

@@ -23,7 +23,8 @@ def table_lines(documents: Iterable[Document], *, to_stdout: bool = True) -> Ite
             colour = next((c for hue, c in _COLOURS.items() if hue_of(entity.label) < hue), "red")
             text.stylize(f"bold {colour}", entity.start, entity.end)
             score = "" if entity.score is None else f"{entity.score:.2f}"
-            table.add_row(plain(entity.text), plain(entity.label, colour), plain(score, "dim"))
+            cells = [plain(entity.text), plain(entity.label, colour), plain(score, "dim")]
+            table.add_row(*cells, *([plain(f"→ {entity.entry.title}")] if entity.entry else []))
         rows = table if document.entities else plain("no entities", "dim")
         yield rendered(Group(text, Padding(rows, (0, 2), expand=False)), to_stdout=to_stdout)
 

@@ -63,7 +63,8 @@ class Ensemble:
             windows = voter.windows(sentences, retriever)
             if not (flat := list(chain.from_iterable(windows))):
                 break
-            own = voter.backend().run(flat, lambda _, outputs: list(outputs))
+            scored = voter.backend().run(flat, lambda window, outputs: (window, list(outputs)))
+            flat, own = [window for window, _ in scored], [outputs for _, outputs in scored]
             totals = [list(map(_sum, *both)) for both in zip(totals, own, strict=False)] or own
         means = ([array / len(self.voters) for array in outputs] for outputs in totals)
         return _joined(windows, map(self.voters[0].head.decode, flat, means))

@@ -36,7 +36,7 @@ def retrieved(
 ) -> list[Record]:
     """Each sentence's contexts, the most useful item first, before any cut to fit a window."""
     records = []
-    for words, spans, lang in cut_sentences(document, *words_and_spans(document)).values():
+    for words, spans, lang, _ in cut_sentences(document, *words_and_spans(document)).values():
         edges = tuple((span.first, span.last) for span in spans) or None
         query = Query(tuple(words), lang, edges, settings)
         for name in names:

@@ -39,10 +39,18 @@ def load(
     if manifest.stages[0].members[0].takes_spans:
         raise SpanloreError(f"{folder.path} is only a second stage. Name the whole model's folder.")
     base = open_knowledge(kb, "This model", is_needed=manifest.needs_knowledge)
+    if base and not manifest.needs_knowledge and not manifest.reads_vectors:
+        logger.warning("This model was trained without --kb, so a base makes no difference to it.")
+        base = None
+    return assemble(folder, base, hardware)
+
+
+def assemble(folder: ModelFolder, base: Knowledge | None, hardware: Hardware) -> Recognizer:
+    manifest = folder.manifest
     voters, takes_turns = load_voters(folder, hardware)
     rest = iter(voters)
     stages = [Ensemble(list(islice(rest, len(s.members))), s.combine) for s in manifest.stages]
-    return Recognizer(manifest.labels, stages, base, takes_turns=takes_turns)
+    return Recognizer(manifest, stages, base, takes_turns=takes_turns)
 
 
 def open_knowledge(
@@ -54,10 +62,7 @@ def open_knowledge(
             f"{user} reads context from a knowledge base. Give one with --kb DIR (kb= in Python). "
             "To make one, run 'spanlore kb download en' and 'spanlore kb build dumps --output kb'."
         )
-    base = None if kb is None else Knowledge.open(Path(kb))
-    if base and not is_needed:
-        logger.warning("%s reads no context, so the knowledge base makes no difference.", user)
-    return base if is_needed else None
+    return None if kb is None else Knowledge.open(Path(kb))
 
 
 def find_model(model: str | os.PathLike[str] | None) -> ModelFolder:

@@ -5,9 +5,10 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from spanlore.features.contexts.query import ContextSettings
+from spanlore.features.contexts.query import NOT_PASTED, ContextSettings
 from spanlore.heads import HEADS
 from spanlore.heads.base import Head, HeadSettings
+from spanlore.runtime.calibration import Calibration
 from spanlore.version import __version__
 
 FORMAT = 1
@@ -30,15 +31,16 @@ class StoredFile(_Record):
 
 
 class Graphs(_Record):
-    """A member exported to ONNX. `data` holds the weights of a graph too large for one file."""
+    """A member exported to ONNX. `data` holds weights that graphs share, or that are too large."""
 
     precision: Precision
     encoder: StoredFile
     head: StoredFile
+    rescorer: StoredFile | None = None
     data: list[StoredFile] = []
 
     def files(self) -> list[StoredFile]:
-        return [self.encoder, self.head, *self.data]
+        return [self.encoder, self.head, *([self.rescorer] if self.rescorer else []), *self.data]
 
 
 class Run(_Record):
@@ -79,6 +81,10 @@ class Member(_Record):
     @property
     def takes_spans(self) -> bool:
         return HEADS[self.head.head].takes_spans
+
+    @property
+    def reads_vectors(self) -> bool:
+        return self.context.context == "vectors"
 
     def arrays(self) -> Head:
         """The NumPy side of its head."""
@@ -130,13 +136,14 @@ class StageReport(_Record):
 
 
 class Manifest(_Record):
-    """`fingerprint` is that of the data. Models joined after training have none, nor reports."""
+    """`fingerprint` is that of the data. Joined models have none, no reports and no calibration."""
 
     format: int = FORMAT
     written_by: str = f"spanlore {__version__}"
     recipe: dict[str, Any] = {}
     fingerprint: str = ""
     knowledge: KnowledgeFacts | None = None
+    calibration: Calibration | None = None
     stages: list[Stage] = Field(min_length=1, max_length=2)
     reports: list[StageReport] = []
 
@@ -156,7 +163,11 @@ class Manifest(_Record):
 
     @property
     def needs_knowledge(self) -> bool:
-        return any(member.context.context != "none" for member in self.members)
+        return any(member.context.context not in NOT_PASTED for member in self.members)
+
+    @property
+    def reads_vectors(self) -> bool:
+        return any(member.reads_vectors for member in self.members)
 
     def with_members(self, change: Callable[[Member], Member]) -> "Manifest":
         stages = [stage.changed(members=list(map(change, stage.members))) for stage in self.stages]

@@ -9,6 +9,7 @@ import onnxruntime
 from spanlore.features.arrays import Array, piece_ids
 from spanlore.features.windows import Window
 from spanlore.heads.base import Head
+from spanlore.heads.rescoring import Rescoring
 from spanlore.runtime.backend import Finish, T
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.manifest import Graphs
@@ -30,11 +31,15 @@ class OnnxBackend:
         self._head = head
         self._encoder_graph = _session(folder.file(graphs.encoder))
         self._head_graph = _session(folder.file(graphs.head))
+        self._rescorer_graph = graphs.rescorer and _session(folder.file(graphs.rescorer))
         self._threads = threads or usable_cores()
 
     def run(self, windows: Sequence[Window], finish: Finish[T]) -> list[T]:
         def one(window: Window) -> T:
-            return finish(window, self._outputs(window))
+            outputs = self._outputs(window)
+            if self._rescorer_graph and (asked := Rescoring.of(self._head, window, outputs[0])):
+                return finish(*asked.merged(_run(self._rescorer_graph, asked.inputs)))
+            return finish(window, outputs)
 
         if self._threads == 1 or len(windows) < 2:
             return list(map(one, windows))
@@ -43,9 +48,13 @@ class OnnxBackend:
             return list(pool.map(one, windows))
 
     def _outputs(self, window: Window) -> list[Array]:
-        (pieces,) = self._encoder_graph.run(None, {"ids": piece_ids(window)[None]})
-        inputs = {name: array[None] for name, array in self._head.inputs(window).items()}
-        return [output[0] for output in self._head_graph.run(None, {"pieces": pieces, **inputs})]
+        (pieces,) = _run(self._encoder_graph, {"ids": piece_ids(window)})
+        return _run(self._head_graph, {"pieces": pieces, **self._head.inputs(window)})
+
+
+def _run(graph: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> list[Array]:
+    batch = {name: array[None] for name, array in inputs.items()}
+    return [output[0] for output in graph.run(None, batch)]
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:

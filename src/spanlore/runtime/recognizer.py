@@ -7,9 +7,10 @@ from spanlore.features.contexts.retriever import Retriever
 from spanlore.features.sentence import cut_sentences
 from spanlore.knowledge.base import Knowledge
 from spanlore.runtime.ensemble import Ensemble
+from spanlore.runtime.manifest import Manifest
 from spanlore.runtime.selection import Selection
 from spanlore.text.alignment import words_and_spans
-from spanlore.text.document import Document, entities_of, offsets_of
+from spanlore.text.document import Document, Entity, entities_of, offsets_of
 
 _BATCH_SIZE = 256
 _TURN_SIZE = 20_000  # Where members take turns, each batch costs the time to load them.
@@ -25,13 +26,14 @@ class Recognizer:
 
     def __init__(
         self,
-        labels: Sequence[str],
+        manifest: Manifest,
         stages: Sequence[Ensemble],
         knowledge: Knowledge | None = None,
         *,
         takes_turns: bool = False,
     ) -> None:
-        self.labels = tuple(labels)
+        self.labels = tuple(manifest.labels)
+        self._calibration, self._links = manifest.calibration, manifest.reads_vectors
         self._stages = stages
         self._knowledge = knowledge
         self._batch_size = _TURN_SIZE if takes_turns else _BATCH_SIZE
@@ -80,11 +82,18 @@ class Recognizer:
         return (select(document) for batch in batches for document in self._tag_batch(batch))
 
     def _tag_batch(self, documents: Sequence[Document]) -> list[Document]:
-        retriever = None
-        if self._knowledge:
-            self._knowledge = self._knowledge.latest()
-            retriever = Retriever(self._knowledge)
-        return tag_documents(documents, self._stages, retriever)
+        base = self._knowledge = self._knowledge and self._knowledge.latest()
+        tagged = tag_documents(documents, self._stages, Retriever(base) if base else None)
+        return [
+            replace(each, entities=tuple(self._finished(entity, base) for entity in each.entities))
+            for each in tagged
+        ]
+
+    def _finished(self, entity: Entity, base: Knowledge | None) -> Entity:
+        score, curves = entity.score, self._calibration
+        if curves and score is not None:
+            score = (curves.informed if base and base.is_large else curves.plain)(score)
+        return replace(entity, score=score, is_looked_up=self._links and base is not None)
 
 
 def tag_documents(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import torch
 from safetensors.torch import load_file
 
 from spanlore.errors import first_line
@@ -26,11 +25,8 @@ class TorchBackend:
     def run(self, windows: Sequence[Window], finish: Finish[T]) -> list[T]:
         network, answers = self._network.eval(), dict[int, T]()
         for batch in _batches(windows, _BATCH_PIECES[next(network.parameters()).device.type]):
-            with torch.no_grad():
-                outputs = network.outputs([windows[at] for at in batch])
-            arrays = [output.detach().float().cpu().numpy() for output in outputs]
-            for row, at in enumerate(batch):
-                answers[at] = finish(windows[at], [array[row] for array in arrays])
+            for at, own in zip(batch, network.answers([windows[at] for at in batch]), strict=True):
+                answers[at] = finish(*own)
         return [answers[at] for at in range(len(windows))]
 
 
@@ -43,10 +39,13 @@ def load_network(folder: ModelFolder, member: Member) -> MemberNetwork:
             folder.file(data)
         weights = read_weights(folder.file(member.graphs.encoder), "encoder.")
         weights |= read_weights(folder.file(member.graphs.head), "head.")
+        if member.graphs.rescorer:
+            weights |= read_weights(folder.file(member.graphs.rescorer), "rescorer.")
     else:
         raise folder.damaged("it has neither weights nor graphs")
     try:
-        network = MemberNetwork(Encoder.from_config(member.encoder_config), member.arrays())
+        encoder = Encoder.from_config(member.encoder_config)
+        network = MemberNetwork(encoder, member.arrays(), rescores=member.reads_vectors)
         network.load_state_dict(weights)
     except (RuntimeError, ValueError, TypeError) as error:
         raise folder.damaged(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from spanlore.heads.votes import vote
 from spanlore.scoring.pairing import letters_before, pair_up
-from spanlore.text.document import Document, Entity, Span
+from spanlore.text.document import Document, Span, entities_of
 
 
 def vote_documents(
@@ -22,10 +22,12 @@ def _voted(document: Document, predictions: Sequence[Document]) -> Document:
     ballots = []
     for each in predictions:
         before = letters_before(each)
-        spans = (Span(before[e.start], before[e.end] - 1, e.label, e.score) for e in each.entities)
+        spans = (
+            Span(before[e.start], before[e.end] - 1, e.label, e.score, e.entry)
+            for e in each.entities
+        )
         ballots.append([span for span in spans if span.first <= span.last])
     text = document.text
     letters = [at for at, character in enumerate(text) if not character.isspace()]
-    edges = ((letters[span.first], letters[span.last] + 1, span) for span in vote(ballots))
-    entities = (Entity(a, b, text[a:b], span.label, span.probability) for a, b, span in edges)
-    return replace(document, entities=tuple(entities))
+    places = [(at, at + 1) for at in letters]
+    return replace(document, entities=entities_of(text, places, vote(ballots)))

@@ -8,6 +8,14 @@ from spanlore.text.markup import highlight
 from spanlore.text.words import Offsets, split_words
 
 
+class Link(NamedTuple):
+    """The entry of a knowledge base that an entity stands for."""
+
+    id: str
+    title: str
+    lang: str
+
+
 class Span(NamedTuple):
     """An entity counted in words, `first` to `last` inclusive: the form in which models answer."""
 
@@ -15,29 +23,34 @@ class Span(NamedTuple):
     last: int
     label: str
     probability: float | None = None
+    entry: Link | None = None
 
     def shifted(self, by: int) -> "Span":
-        return Span(self.first + by, self.last + by, self.label, self.probability)
+        return Span(self.first + by, self.last + by, self.label, self.probability, self.entry)
 
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """A labelled stretch of a text. `start` and `end` count code points; `end` is exclusive."""
+    """A labelled stretch of a text. `start` and `end` count code points; `end` is exclusive.
+
+    If it `is_looked_up` in a knowledge base, `entry` is the one that fits, or `None`.
+    """
 
     start: int
     end: int
     text: str
     label: str
     score: float | None = None
+    entry: Link | None = field(default=None, kw_only=True)
+    is_looked_up: bool = field(default=False, kw_only=True, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        score = {} if self.score is None else {"score": round(self.score, 4)}
-        return {
-            "start": self.start,
-            "end": self.end,
-            "text": self.text,
-            "label": self.label,
-        } | score
+        record = {"start": self.start, "end": self.end, "text": self.text, "label": self.label}
+        if self.score is not None:
+            record["score"] = round(self.score, 4)
+        if self.entry or self.is_looked_up:
+            record["entry"] = self.entry and self.entry._asdict()
+        return record
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +126,7 @@ def entities_of(text: str, words: Sequence[Offsets], spans: Iterable[Span]) -> t
     """Turn spans of words into entities with offsets."""
     edges = ((words[span.first][0], words[span.last][1], span) for span in spans)
     return tuple(
-        Entity(start, end, text[start:end], span.label, span.probability)
+        Entity(start, end, text[start:end], span.label, span.probability, entry=span.entry)
         for start, end, span in edges
     )
 

@@ -21,7 +21,9 @@ def hue_of(label: str) -> int:
 def highlight(text: str, entities: Sequence["Entity"]) -> str:
     parts, position = [], 0
     for entity in sorted(entities, key=lambda entity: entity.start):
-        title = "" if entity.score is None else f' title="score {entity.score:.2f}"'
+        notes = [] if entity.score is None else [f"score {entity.score:.2f}"]
+        notes += [entity.entry.title] if entity.entry else []
+        title = f' title="{escape(", ".join(notes))}"' if notes else ""
         parts.append(
             f"{escape(text[position : entity.start])}"
             f'<mark{title} style="background:hsl({hue_of(entity.label)} 85% 85%);color:#111;'

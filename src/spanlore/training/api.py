@@ -14,7 +14,6 @@ from spanlore.storage.folders import writing_to
 from spanlore.text.document import Document
 from spanlore.training.job import Job, prepare_job
 from spanlore.training.publishing import Publisher
-from spanlore.training.system import DEFAULT_RECIPE
 
 
 def train(
@@ -22,7 +21,8 @@ def train(
     *,
     output: str | os.PathLike[str],
     dev: Iterable[Document] | None = None,
-    recipe: str | os.PathLike[str] = DEFAULT_RECIPE,
+    recipe: str | os.PathLike[str] | None = None,
+    start_from: str | os.PathLike[str] | None = None,
     encoder: str | os.PathLike[str] | None = None,
     kb: str | os.PathLike[str] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -32,10 +32,11 @@ def train(
     """Train a model into the folder `output`, and return it loaded for the CPU.
 
     `settings` override the recipe's. Without `dev`, a share of `documents` is held out.
-    `kb` is the knowledge folder, for a recipe that reads context.
+    `recipe` is by default `fast`, or `adapt` when the model `start_from` is trained further.
+    `kb` is the knowledge folder. A model learns to use knowledge only if it is trained with some.
     `resume` goes on with a run that was stopped, given the same data and settings.
     """
-    job = prepare_job(documents, dev, recipe, encoder, settings, kb)
+    job = prepare_job(documents, dev, recipe, encoder, settings, kb, start_from)
     run_job(job, Path(output), device, resume=resume)
     return load(Path(output), kb=kb if job.data.retriever else None)
 
@@ -47,7 +48,7 @@ def run_job(job: Job, output: Path, device: str, *, resume: bool) -> None:
         from spanlore.training.stages import run_stages
     target, first = find_device(device), job.system.first
     if job.system.is_one_member:
-        run_member(job.data, first, output, target, resume=resume, precision=first.precision)
+        run_member(job.data, first, output, target, resume=resume, is_whole_model=True)
     else:
         run_stages(job, output, target, resume=resume)
 

@@ -54,7 +54,7 @@ def fragment(sentence: Sentence, chance: random.Random) -> Sentence:
     Without these the only short examples are entity-free, and a bare name is taken for one of them.
     """
     if sentence.spans and chance.random() < 0.8:
-        first, last, _, _ = chance.choice(sentence.spans)
+        first, last, *_ = chance.choice(sentence.spans)
     else:
         first = last = chance.randrange(len(sentence.words))
     first, last = max(first - chance.choice(_MARGINS), 0), last + chance.choice(_MARGINS)

@@ -9,6 +9,8 @@ from spanlore.features.windows import Window
 from spanlore.text.alignment import words_and_spans
 from spanlore.text.document import Document, Span
 from spanlore.training.augmentation import entity_free_stretch, fragment, punctuate, resplit
+from spanlore.training.misspelling import misspelt, with_invented_names
+from spanlore.training.other_bases import for_training
 from spanlore.training.recipe import Recipe
 
 _BATCHES_SORTED_TOGETHER = 50
@@ -33,11 +35,11 @@ def epoch_batches(
 ) -> list[list[Example]]:
     """Batches of windows of like length, in random order."""
     chance = random.Random(f"{recipe.seed} {epoch}")
-    examples = [
-        Example(window, window.within(sentence.spans))
-        for sentence in _augmented(sentences, recipe, chance)
-        for window in windows(sentence)
-    ]
+    examples = []
+    for sentence in _augmented(sentences, recipe, chance):
+        for window in windows(sentence):
+            gold, seed = window.within(sentence.spans), chance.random()
+            examples.append(Example(for_training(window, gold, sentence.real_name, seed), gold))
     chance.shuffle(examples)
     size, batches = recipe.batch_size, []
     for pool in _chunks(examples, size * _BATCHES_SORTED_TOGETHER):
@@ -47,8 +49,9 @@ def epoch_batches(
 
 
 def _augmented(
-    sentences: Iterable[Sentence], recipe: Recipe, chance: random.Random
+    sentences: Sequence[Sentence], recipe: Recipe, chance: random.Random
 ) -> Iterator[Sentence]:
+    yield from with_invented_names(sentences, round(recipe.invented * len(sentences)), chance)
     for original in sentences:
         wants_stretch = original.spans and chance.random() < recipe.entity_free
         stretch = entity_free_stretch(original, chance) if wants_stretch else None
@@ -57,6 +60,8 @@ def _augmented(
         for sentence in filter(None, (original, stretch, part)):
             if chance.random() < recipe.resplit:
                 sentence = resplit(sentence)
+            if chance.random() < recipe.typos:
+                sentence = misspelt(sentence, chance)
             yield punctuate(sentence, chance) if chance.random() < recipe.punctuate else sentence
 
 

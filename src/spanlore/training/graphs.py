@@ -1,4 +1,4 @@
-"""Exporting a member to ONNX, with encoder and head as separate graphs."""
+"""Exporting a member to ONNX, with encoder, head and rescorer as separate graphs."""
 
 import logging
 import tempfile
@@ -13,55 +13,69 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from spanlore.errors import SpanloreError, first_line
-from spanlore.features.arrays import piece_ids
+from spanlore.features.arrays import Array, piece_ids
 from spanlore.features.inputs import InputMaker
 from spanlore.features.sentence import Sentence
+from spanlore.heads.rescoring import example_inputs
 from spanlore.networks.graph_weights import label_weights
 from spanlore.networks.member import MemberNetwork
+from spanlore.networks.rescorer import WithEmbeddings
 from spanlore.networks.smoothing import smooth
 from spanlore.runtime.folder import stored
 from spanlore.runtime.manifest import Graphs, Precision
 from spanlore.storage.folders import new_generation
 from spanlore.text.document import Span
+from spanlore.training.graph_files import save_graph
 
 _OPSET = 17
-_MAX_SINGLE_FILE = 1_800_000_000  # A protocol buffer ends at 2 GB.
 
 
 def write_graphs(
     inputs: InputMaker, network: MemberNetwork, output: Path, precision: Precision
 ) -> Graphs:
-    """Write a new generation of graphs. Each takes one window; the head always stays float.
+    """Write a new generation of graphs. Each takes one window; head and rescorer stay float.
 
     For int8, the network's encoder is rescaled in place.
     """
     window = inputs.windows(Sentence(["a", "b", "c"], [Span(0, 0, ""), Span(1, 2, "")]), None)[0]
     ids = torch.from_numpy(piece_ids(window))[None]
-    arrays = network.arrays.inputs(window)
     with torch.no_grad():
-        head_inputs = {"pieces": network.encoder(ids)}
-    head_inputs |= {name: torch.tensor(array)[None] for name, array in arrays.items()}
+        head_inputs = {"pieces": network.encoder(ids), **_tensors(network.arrays.inputs(window))}
+    if is_int8 := precision == "int8":
+        smooth(network.encoder, ids)
 
     folder = new_generation(output, "graphs")
-    encoder, head = folder / "encoder.onnx", folder / "head.onnx"
-    with _quietly(), tempfile.TemporaryDirectory(dir=folder) as scratch:
-        _export(network.head, head_inputs, head, Path(scratch))
-        if precision == "float":
-            _export(network.encoder, {"ids": ids}, encoder, Path(scratch))
-        else:
-            smooth(network.encoder, ids)
-            unquantized = Path(scratch) / "float.onnx"
-            _export(network.encoder, {"ids": ids}, unquantized, Path(scratch))
-            _quantize(unquantized, encoder, _size(network.encoder) // 4)
+    encoder, head, rescorer = (folder / f"{name}.onnx" for name in ("encoder", "head", "rescorer"))
+    shared = network.encoder.embeddings.weight.shape if network.rescorer else None
+    with _quietly(), tempfile.TemporaryDirectory(dir=folder) as name:
+        scratch = Path(name)
+        save_graph(_traced(network.head, head_inputs, scratch), head)
+        graph = _traced(network.encoder, {"ids": ids}, scratch)
+        graph = _quantized(graph, ["MatMul", "Gather"], scratch) if is_int8 else graph
+        save_graph(graph, encoder, shared)
+        if network.rescorer:
+            whole = WithEmbeddings(network.rescorer, network.encoder.embeddings).eval()
+            arrays = example_inputs(inputs.cutter.subwords, len(network.arrays.labels))
+            graph = _traced(whole, _tensors(arrays), scratch, labelled=network.rescorer)
+            graph = _quantized(graph, ["Gather"], scratch) if is_int8 else graph
+            save_graph(graph, rescorer, shared)
     return Graphs(
         precision=precision,
         encoder=stored(output, encoder),
         head=stored(output, head),
+        rescorer=stored(output, rescorer) if network.rescorer else None,
         data=[stored(output, path) for path in sorted(folder.glob("*.data"))],
     )
 
 
-def _export(module: nn.Module, inputs: dict[str, Tensor], path: Path, scratch: Path) -> None:
+def _tensors(arrays: dict[str, Array]) -> dict[str, Tensor]:
+    return {name: torch.tensor(array)[None] for name, array in arrays.items()}
+
+
+def _traced(
+    module: nn.Module, inputs: dict[str, Tensor], scratch: Path, labelled: nn.Module | None = None
+) -> onnx.ModelProto:
+    """The weights of `labelled`, by default the whole module, can be read back from the graph."""
     traced = scratch / "traced.onnx"
     try:
         # The tracing exporter needs no further packages, and takes seconds.
@@ -75,6 +89,7 @@ def _export(module: nn.Module, inputs: dict[str, Tensor], path: Path, scratch: P
                 for name, tensor in inputs.items()
             },
             opset_version=_OPSET,
+            do_constant_folding=labelled is None,
             dynamo=False,
         )
     except RuntimeError as error:
@@ -83,26 +98,25 @@ def _export(module: nn.Module, inputs: dict[str, Tensor], path: Path, scratch: P
             "PyTorch alone, run train again with --resume --set export=none."
         ) from error
     graph = onnx.load(traced)
-    label_weights(graph, module)
-    is_large = _size(module) > _MAX_SINGLE_FILE
-    onnx.save(graph, path, save_as_external_data=is_large, location=f"{path.name}.data")
+    label_weights(graph, labelled or module)
+    return graph
 
 
-def _quantize(source: Path, path: Path, size: int) -> None:
-    # Without VNNI, x86 sums pairs of products in 16 bits: 7-bit weights keep that from overflowing.
-    quantize_dynamic(
-        source,
-        path,
-        op_types_to_quantize=["MatMul", "Gather"],
-        weight_type=QuantType.QInt8,
-        per_channel=True,
-        reduce_range=True,
-        use_external_data_format=size > _MAX_SINGLE_FILE,
-    )
-
-
-def _size(module: nn.Module) -> int:
-    return sum(weight.nbytes for weight in module.parameters())
+def _quantized(graph: onnx.ModelProto, operations: list[str], scratch: Path) -> onnx.ModelProto:
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        source, target = Path(name, "float.onnx"), Path(name, "int8.onnx")
+        save_graph(graph, source)
+        # Without VNNI, x86 sums pairs of products in 16 bits. With 7-bit weights they fit.
+        quantize_dynamic(
+            source,
+            target,
+            op_types_to_quantize=operations,
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,
+            use_external_data_format=True,
+        )
+        return onnx.load(target)
 
 
 @contextmanager

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from spanlore.features.contexts.query import NOT_PASTED
 from spanlore.features.contexts.retriever import Retriever
 from spanlore.runtime.loading import open_knowledge
 from spanlore.text.document import Document
 from spanlore.training.data import TrainingData, prepare
+from spanlore.training.parent import inherited_settings
 from spanlore.training.reach import out_of_reach
 from spanlore.training.system import System, load_system
 
@@ -25,15 +27,25 @@ class Job:
 def prepare_job(
     documents: Iterable[Document],
     dev: Iterable[Document] | None,
-    recipe: str | os.PathLike[str],
+    recipe: str | os.PathLike[str] | None,
     encoder: str | os.PathLike[str] | None,
     settings: Mapping[str, Any] | None,
     kb: str | os.PathLike[str] | None,
+    start_from: str | os.PathLike[str] | None = None,
 ) -> Job:
     overrides = dict(settings or {}) | ({"encoder": os.fspath(encoder)} if encoder else {})
+    if start_from:
+        overrides = inherited_settings(os.fspath(start_from), overrides)
+    recipe = recipe or ("adapt" if start_from else "fast")
     system = load_system(recipe, overrides)
-    contexts = {each.context for each in system.recipes} - {"none"}
-    base = open_knowledge(kb, f"The recipe {recipe}", is_needed=bool(contexts))
+    contexts = {each.context for each in system.recipes}
+    base = open_knowledge(kb, f"The recipe {recipe}", is_needed=not contexts <= {*NOT_PASTED})
+    if base and contexts == {"none"}:
+        logger.warning("The recipe %s reads no context, so the base makes no difference.", recipe)
+        base = None
+    elif not base and "vectors" in contexts:
+        logger.info("There is no --kb, so this model will not learn to use a knowledge base.")
+        system = system.without_vectors()
     data = prepare(documents, dev, system.first)
     for limit in out_of_reach([*data.train, *data.dev], system.first):
         logger.warning("%s", limit)

@@ -44,7 +44,7 @@ class Members:
         folder = self.folder(name)
         if not (mark := folder.with_name(f"{name}.diverged")).exists():
             try:
-                run_member(data, recipe, folder, self.device, resume=True, precision=None)
+                run_member(data, recipe, folder, self.device, resume=True, is_whole_model=False)
                 return ModelFolder.open(folder)
             except DivergenceError:
                 mark.touch()

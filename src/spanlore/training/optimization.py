@@ -68,10 +68,9 @@ def _accelerator(recipe: Recipe, device: torch.device) -> Accelerator:
 
 def _parameter_groups(network: MemberNetwork, recipe: Recipe) -> list[dict[str, object]]:
     """Biases and norms do not decay. With no decay at all, AdamW is Adam."""
-    rates = (
-        (network.encoder, recipe.learning_rate),
-        (network.head, recipe.head_learning_rate or recipe.learning_rate),
-    )
+    head_rate = recipe.head_learning_rate or recipe.learning_rate
+    rates = [(network.encoder, recipe.learning_rate), (network.head, head_rate)]
+    rates += [(network.rescorer, head_rate)] if network.rescorer else []
     return [
         {
             "params": [p for p in part.parameters() if p.requires_grad and (p.ndim > 1) == decays],

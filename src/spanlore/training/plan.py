@@ -10,6 +10,7 @@ from rich.filesize import decimal
 
 from spanlore.render.terminal import new_table, plain, rendered
 from spanlore.training.job import Job
+from spanlore.training.parent import find_parent
 from spanlore.training.recipe import Recipe
 from spanlore.training.system import SPANS, System
 
@@ -64,7 +65,11 @@ def plan_text(job: Job, plan: Sequence[Runs], output: Path) -> str:
 def _disk(plan: Sequence[Runs]) -> int:
     from spanlore.networks.encoder import count_weights
 
-    weights = {name: count_weights(name) for name in {each.recipe.encoder for each in plan}}
+    sources = {each.recipe.encoder: each.recipe.start_from for each in plan}
+    weights = {
+        name: count_weights(find_parent(parent).manifest.member.encoder_config if parent else name)
+        for name, parent in sources.items()
+    }
     members = sum(
         weights[recipe.encoder] * (4 * kept + _BYTES_A_WEIGHT[recipe.export] * exported)
         for _, recipe, _, kept, exported in plan

@@ -63,8 +63,13 @@ class Publisher:
         return write_graphs(source.inputs(member), network, self.output, precision)
 
     def _copy_graphs(self, source: ModelFolder, graphs: Graphs) -> Graphs:
-        encoder, head, *data = map(self._copier(source, "graphs"), graphs.files())
-        return graphs.changed(encoder=encoder, head=head, data=data)
+        copy = self._copier(source, "graphs")
+        return graphs.changed(
+            encoder=copy(graphs.encoder),
+            head=copy(graphs.head),
+            rescorer=graphs.rescorer and copy(graphs.rescorer),
+            data=list(map(copy, graphs.data)),
+        )
 
     def _copier(self, source: ModelFolder, stem: str) -> Callable[[StoredFile], StoredFile]:
         """A function that copies files into one new generation."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
 from spanlore.features.contexts.query import ContextName
 from spanlore.heads.base import HeadSettings
@@ -20,6 +20,7 @@ class Recipe(HeadSettings):
     variant: str | None = None
 
     encoder: str
+    start_from: str = ""
     lowercase: bool | Literal["auto"] = "auto"
     special_tokens: bool = True
     window: int = Field(128, ge=8)
@@ -53,6 +54,8 @@ class Recipe(HeadSettings):
     fragments: float = Field(0.0, ge=0, le=1)
     resplit: float = Field(0.0, ge=0, le=1)
     punctuate: float = Field(0.0, ge=0, le=1)
+    typos: float = Field(0.0, ge=0, le=1)
+    invented: float = Field(0.0, ge=0, le=1)
 
     dev_share: float = Field(0.1, gt=0, lt=1)
     allow_unseen_types: bool = False
@@ -65,6 +68,13 @@ class Recipe(HeadSettings):
         if folds == 1:
             raise ValueError("give 0 for none, or 2 or more")
         return folds
+
+    @field_validator("context")
+    @classmethod
+    def _fits_the_head(cls, context: ContextName, known: ValidationInfo) -> ContextName:
+        if context == "vectors" and known.data.get("head", "word-span") != "word-span":
+            raise ValueError("only the head word-span reads vectors. Add --set context=none")
+        return context
 
     @property
     def precision(self) -> Precision | None:
@@ -82,10 +92,12 @@ class Recipe(HeadSettings):
         return [self.model_copy(update={"seed": seed, "seeds": 1}) for seed in seeds]
 
     def table(self, *, public: bool = False) -> dict[str, Any]:
-        """As a recipe file has it. A `public` one lacks the place of a local encoder."""
+        """As a recipe file has it. A `public` one lacks the places of local folders."""
         values = self.model_dump(exclude={"variant"})
-        path = Path(self.encoder)
-        return values | ({"encoder": path.resolve().name} if public and path.exists() else {})
+        paths = {
+            key: Path(values[key]) for key in ("encoder", "start_from") if public and values[key]
+        }
+        return values | {key: path.resolve().name for key, path in paths.items() if path.exists()}
 
 
 def checked_recipe(values: Mapping[str, Any]) -> Recipe:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 
+from spanlore.features.contexts.query import NOT_PASTED
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.manifest import Combine, StageReport
 from spanlore.scoring.evaluation import evaluate
@@ -37,7 +38,7 @@ def stage_report(
     empty = {
         context: empty_share(first.inputs(first.manifest.member), data.dev_inputs, data.retriever)
         for context, (first, *_) in by_context.items()
-        if context != "none"
+        if context not in NOT_PASTED
     }
     return StageReport(
         scores=rows | {"pooled": scores(folders, combine)},

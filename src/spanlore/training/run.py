@@ -5,13 +5,14 @@ from pathlib import Path
 
 import torch
 
+from spanlore.features.contexts.query import NOT_PASTED
 from spanlore.features.inputs import InputMaker
-from spanlore.networks.encoder import Pretrained, load_pretrained
-from spanlore.networks.member import MemberNetwork
+from spanlore.networks.encoder import Pretrained
 from spanlore.runtime.folder import MANIFEST, ModelFolder
-from spanlore.runtime.manifest import Manifest, Member, Precision, Run, Stage, StoredFile
+from spanlore.runtime.manifest import Manifest, Member, Run, Stage, StoredFile
 from spanlore.storage.folders import writing_to
 from spanlore.training import resuming
+from spanlore.training.calibrating import calibrated
 from spanlore.training.data import TrainingData, file_names
 from spanlore.training.loop import Loop
 from spanlore.training.optimization import Stepper
@@ -19,6 +20,7 @@ from spanlore.training.publishing import Publisher
 from spanlore.training.recipe import Recipe
 from spanlore.training.retrieval import empty_share
 from spanlore.training.run_folder import RunFolder, best_folder, with_results, write_tokenizer
+from spanlore.training.starting import Start
 
 logger = logging.getLogger(__name__)
 
@@ -30,27 +32,31 @@ def run_member(
     device: torch.device,
     *,
     resume: bool,
-    precision: Precision | None,
+    is_whole_model: bool,
 ) -> None:
+    """Only a member that `is_whole_model` is exported and calibrated here."""
     with writing_to(output, marks=(MANIFEST, resuming.PLAN)):
         plan = resuming.Plan(data=data.fingerprint(), recipe=recipe.table(public=True))
         if resuming.is_finished(output, plan, resume=resume):
             logger.info("The run in %s has finished already.", output)
             return
-        pretrained = load_pretrained(recipe.encoder)
+        start = Start(recipe)
         resuming.begin(output, plan)
-        tokenizer = write_tokenizer(best_folder(output), pretrained.tokenizer_json)
+        tokenizer = write_tokenizer(best_folder(output), start.pretrained.tokenizer_json)
         manifest = Manifest(
             recipe=plan["recipe"],
             fingerprint=plan["data"],
             knowledge=data.knowledge_facts(),
-            stages=[Stage(members=[_member(data, recipe, pretrained, tokenizer)])],
+            stages=[Stage(members=[_member(data, recipe, start.pretrained, tokenizer)])],
         )
-        position = _loop(data, recipe, pretrained, RunFolder(output, manifest), device).run()
+        position = _loop(data, recipe, start, RunFolder(output, manifest), device).run()
         best = ModelFolder.open(best_folder(output))
         finished = with_results(best.manifest, position).changed(recipe=manifest.recipe)
-        publisher = Publisher(output, precision, takes_over=True)
-        publisher.publish(finished.with_members(lambda member: publisher.add(best, member)))
+        publisher = Publisher(output, recipe.precision if is_whole_model else None, takes_over=True)
+        finished = finished.with_members(lambda member: publisher.add(best, member))
+        if is_whole_model:
+            finished = calibrated(output, finished, data, str(device))
+        publisher.publish(finished)
         resuming.finish(output)
     score = 100 * position.best_scores["macro"]["f1"]
     logger.info("Wrote %s: epoch %d, with dev macro-F1 %.1f.", output, position.best_epoch, score)
@@ -85,21 +91,18 @@ def _member(
 def _loop(
     data: TrainingData,
     recipe: Recipe,
-    pretrained: Pretrained,
+    start: Start,
     folder: RunFolder,
     device: torch.device,
 ) -> Loop:
     member = folder.manifest.member
-    if recipe.freeze_embeddings:
-        pretrained.encoder.freeze_embeddings()
-    torch.manual_seed(recipe.seed)
-    network = MemberNetwork(pretrained.encoder, member.arrays(), recipe.dropout)
+    network = start.network(member)
     inputs = ModelFolder(folder.best, folder.manifest, folder.best.resolve()).inputs(member)
     logger.info(
         "Training on %s: %d sentences, %d for dev; labels: %d.",
         *(device, len(data.train), len(data.dev), len(data.labels)),
     )
-    if recipe.context != "none":
+    if recipe.context not in NOT_PASTED:
         _retrieve(inputs, data)
     return Loop(network, inputs, data, recipe, folder, Stepper(network, recipe, device))
 

@@ -14,6 +14,7 @@ from spanlore.runtime.manifest import Manifest, Stage
 from spanlore.storage.folders import writing_to
 from spanlore.text.document import Document
 from spanlore.training import resuming
+from spanlore.training.calibrating import calibrated
 from spanlore.training.data import TrainingData
 from spanlore.training.handover import remembered, second_stage_data
 from spanlore.training.job import Job
@@ -56,7 +57,7 @@ def run_stages(job: Job, output: Path, device: torch.device, *, resume: bool) ->
             ],
             reports=reports,
         )
-        publisher.publish(manifest)
+        publisher.publish(calibrated(output, manifest, job.data, str(device)))
         resuming.finish(output)
     logger.info("Wrote %s, with %d members.", output, len(manifest.members))
 

@@ -13,7 +13,6 @@ from spanlore.features.contexts.query import ContextName
 from spanlore.heads import HEADS
 from spanlore.training.recipe import Recipe, checked_recipe
 
-DEFAULT_RECIPE = "fast"
 SPANS, TYPES, ONLY = "spans", "types", ""
 _BUILT_IN = Path(__file__).parent / "recipes"
 _OF_THE_RUN = ("lowercase", "multilingual", "dev_share", "allow_unseen_types", "export", "folds")
@@ -41,6 +40,14 @@ class System:
     @property
     def is_one_member(self) -> bool:
         return sum(recipe.seeds for recipe in self.recipes) == 1
+
+    def without_vectors(self) -> "System":
+        """For a run with no knowledge, in which only `none` and `vectors` can be contexts."""
+        stages = {
+            name: [recipes[0].model_copy(update={"context": "none"})]
+            for name, recipes in self.stages.items()
+        }
+        return System(stages, self.grid)
 
     def points(self, recipe: Recipe) -> list[Recipe]:
         """The recipe with each combination of the grid's values."""

@@ -4,7 +4,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-ContextName = Literal["none", "titles", "links", "combined", "paragraphs", "infobox", "passages"]
+ContextName = Literal[
+    "none", "vectors", "titles", "links", "combined", "paragraphs", "infobox", "passages"
+]
+NOT_PASTED = ("none", "vectors")
 Edges = tuple[int, int]
 
 

@@ -1,10 +1,12 @@
 """Retrieving each context once for a sentence, however many members and epochs read it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from itertools import chain, zip_longest
 
 from spanlore.features.contexts import matched, nearest
 from spanlore.features.contexts.query import ContextName, Query
+from spanlore.features.vectors.clues import find_clues
 from spanlore.knowledge.base import Knowledge
 from spanlore.text.keys import spelling
 
@@ -25,6 +27,7 @@ class Retriever:
     def __init__(self, base: Knowledge) -> None:
         self.base = base
         self._answers: dict[tuple[ContextName, Query], Sequence[str]] = {}
+        self.clues = cache(partial(find_clues, base))
 
     def retrieve(self, name: ContextName, query: Query) -> Sequence[str]:
         if name == "combined":  # They take turns, so that a cut leaves some of both.

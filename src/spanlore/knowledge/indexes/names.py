@@ -22,16 +22,16 @@ KEYS, POSTINGS = "names.fst", "postings.bin"
 # The lowest bit of each field. Bit 0 marks the last posting of a key.
 UNDESCRIBED, HOW, OBSCURITY, NUMBER, LANGUAGE, SPELLING = 62, 59, 53, 21, 9, 1
 _HOWS = tuple(How)
-_FAMOUS = 63
+FAMOUS = 63
 _BUFFERED = 100_000
 
 
 def postings_of(number: int, entry: Entry) -> dict[str, int]:
     """A posting for each of the entry's keys. More names make an entry better known."""
-    fame = min(len(entry.aliases) + len(entry.titles), _FAMOUS)
+    fame = min(len(entry.aliases) + len(entry.titles), FAMOUS)
     common = (
         (not entry.is_described) << UNDESCRIBED
-        | (_FAMOUS - fame) << OBSCURITY
+        | (FAMOUS - fame) << OBSCURITY
         | number << NUMBER
         | language_mark(entry.lang) << LANGUAGE
     )
@@ -58,7 +58,7 @@ def unpack(posting: int) -> tuple[bool, How, int, int, int, int]:
     return (
         not posting >> UNDESCRIBED,
         _HOWS[posting >> HOW & 7],
-        posting >> OBSCURITY & _FAMOUS,
+        posting >> OBSCURITY & FAMOUS,
         posting >> NUMBER & 0xFFFFFFFF,
         posting >> LANGUAGE & 0xFFF,
         posting >> SPELLING & 0xFF,
@@ -100,6 +100,9 @@ class NameIndex:
         while at:
             yield (posting := self._postings[at])
             at = 0 if posting & 1 else at + 1
+
+    def __contains__(self, key: bytes) -> bool:
+        return key in self._keys
 
     def __len__(self) -> int:
         return len(self._keys)

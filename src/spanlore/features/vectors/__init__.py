@@ -1,0 +1,1 @@
+"""Knowledge that enters as vectors, beside the sentence."""

@@ -1,0 +1,62 @@
+"""Which spans of a window are looked up. Most are plainly no entity, and cost nothing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spanlore.features.arrays import Array
+from spanlore.features.contexts.retriever import Retriever
+from spanlore.features.subwords import Subwords
+from spanlore.features.vectors.clues import Clue
+from spanlore.features.vectors.evidence import Evidence
+
+# The log odds of being an entity that a span needs for a look-up, and for a search of near names.
+EXACT_ODDS, NEAR_ODDS = math.log(0.002), math.log(0.02)
+_SPANS, _WORDS = 8, 24  # At most so many spans for so many words.
+_COVERING_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A window's words, and the base to look them up in."""
+
+    words: Sequence[str]
+    lang: str | None
+    retriever: Retriever
+    subwords: Subwords
+
+    def evidence(self, firsts: Array, lasts: Array, odds: Array) -> Evidence:
+        """For the likeliest of these spans. In a small base, also for all that it knows."""
+        rows = self.likeliest(odds, EXACT_ODDS)
+        base = self.retriever.base
+        if not base.is_large:
+            for first, last, _ in base.names.find(self.words, self.lang):
+                rows += np.flatnonzero((firsts == first) & (lasts == last)).tolist()
+        rows = sorted(set(rows))
+        names = self.names(firsts[rows], lasts[rows])
+        clues = [
+            self.clues(name, may_be_near=odds[row] > NEAR_ODDS or not base.is_large)
+            for row, name in zip(rows, names, strict=True)
+        ]
+        breadth = base.is_large, self.is_covered()
+        return Evidence(rows, firsts[rows], lasts[rows], names, clues, *breadth)
+
+    def likeliest(self, odds: Array, least: float) -> list[int]:
+        rows = np.flatnonzero(odds > least)
+        limit = _SPANS * math.ceil(len(self.words) / _WORDS)
+        return [int(row) for row in rows[np.argsort(-odds[rows], kind="stable")[:limit]]]
+
+    def names(self, firsts: Array, lasts: Array) -> list[str]:
+        edges = zip(firsts, lasts, strict=True)
+        return [" ".join(self.words[first : last + 1]) for first, last in edges]
+
+    def clues(self, name: str, *, may_be_near: bool) -> Sequence[Clue]:
+        exact = self.retriever.clues(name, self.lang, is_near=False)
+        return exact or (self.retriever.clues(name, self.lang, is_near=True) if may_be_near else ())
+
+    def is_covered(self) -> bool:
+        """An encyclopaedia knows most ordinary words. A catalogue does not, however large."""
+        base, words = self.retriever.base, [word for word in self.words if word[:1].isalpha()]
+        return base.is_large and sum(map(base.names.knows, words)) > _COVERING_SHARE * len(words)

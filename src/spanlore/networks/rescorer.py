@@ -1,0 +1,135 @@
+"""The second scoring of a window's likeliest spans, with their entries as vectors.
+
+An entry has a vector v, and from that alone a distribution q over the types.
+A span has its first log odds o of being an entity, and its first distribution p over the types.
+
+    h = gelu(W [o; p; how its name matched])
+    a = softmax(h . [v; q; how the entry matched])      over its entries and "none of them"
+    m = gelu(W [h + a v; how far p and a q agree]),     joined by the m of the spans around it
+    log p' = g1(m) log p + g2(m) log(a q / prior) + W m
+    o' = g3(m) o + g4(m)
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from spanlore.features.arrays import IGNORED
+from spanlore.features.vectors.evidence import ENTRY_FACTS, RELATIONS, SPAN_FACTS
+from spanlore.networks.base import cross_entropies
+from spanlore.networks.gist_reader import NEVER, GistReader
+
+_SIZE = 128
+_DROPOUT = 0.1
+
+
+class Rescorer(nn.Module):
+    """Untrained, it changes no span's odds. Row 0 of a window's entries is "none of them"."""
+
+    label_axes: ClassVar[Mapping[str, int]] = {
+        **dict.fromkeys(("prior", "kinds.weight", "kinds.bias", "output.weight", "output.bias"), 0),
+        **dict.fromkeys(("entry.weight", "span.weight"), 1),
+    }
+
+    def __init__(self, embedding_size: int, labels: int) -> None:
+        super().__init__()
+        self.reader = GistReader(embedding_size, _SIZE)
+        self.kinds = nn.Linear(_SIZE, labels)
+        self.prior = nn.Parameter(torch.zeros(labels))
+        self.entry = nn.Linear(ENTRY_FACTS + labels, _SIZE)
+        self.span = nn.Linear(SPAN_FACTS + 3 + labels, _SIZE)
+        self.query = nn.Linear(_SIZE, _SIZE)
+        self.value = nn.Linear(_SIZE, _SIZE)
+        self.mix = nn.Linear(_SIZE + 2, _SIZE)
+        self.others = nn.Linear(RELATIONS * _SIZE, _SIZE)
+        self.gates = nn.Linear(_SIZE, 4)
+        self.output = nn.Linear(_SIZE, labels)
+        self.dropout = nn.Dropout(_DROPOUT)
+        for layer in (self.query, self.gates, self.output):
+            for weight in layer.parameters():
+                nn.init.zeros_(weight)
+
+    def forward(
+        self,
+        embeddings: nn.Embedding,
+        scores: Tensor,
+        span_facts: Tensor,
+        relations: Tensor,
+        gists: Tensor,
+        entry_facts: Tensor,
+        owners: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Scores [batch, spans, classes], a [batch, spans, entries], q [batch, entries, types]."""
+        odds = scores[..., 1:].logsumexp(-1, keepdim=True) - scores[..., :1]
+        types = scores[..., 1:].log_softmax(-1)
+        sureness = [odds / 5, odds.sigmoid(), types.exp().amax(-1, keepdim=True)]
+        spans = functional.gelu(self.span(torch.cat([span_facts, *sureness, types.exp()], -1)))
+
+        vectors, kinds = self._read(gists, embeddings)
+        entries = vectors + self.entry(torch.cat([entry_facts, kinds], -1))
+        fits = self.query(spans) @ entries.transpose(1, 2) / _SIZE**0.5
+        attention = (fits + NEVER * (1 - owners)).softmax(-1)
+        said = _said(attention, kinds)
+        agreement = (said + types).logsumexp(-1, keepdim=True)
+        seen = [spans + self.value(attention @ entries), agreement / 3, attention[..., :1]]
+        mixed = self._with_neighbours(
+            functional.gelu(self.mix(torch.cat(seen, -1))), relations, odds
+        )
+
+        gates, told = self.gates(mixed), said - self.prior.log_softmax(-1)
+        types = (1 + 0.3 * gates[..., :1]) * types + (1 + 0.3 * gates[..., 1:2]) * told
+        odds = (1 + 0.1 * gates[..., 2:3]) * odds + gates[..., 3:]
+        return (
+            torch.cat([-odds, (types + self.output(mixed)).log_softmax(-1)], -1),
+            attention,
+            kinds,
+        )
+
+    def loss(self, outputs: Sequence[Tensor], targets: Tensor) -> Tensor:
+        """The second term asks the entries alone for an entity's type.
+
+        So q learns to read, and "none of them" to stand where no entry fits, without gold links.
+        """
+        scores, attention, kinds = outputs
+        types = torch.where(targets > 0, targets - 1, IGNORED)
+        losses = cross_entropies(scores, targets) + cross_entropies(_said(attention, kinds), types)
+        return losses.sum(1).mean()
+
+    def _read(self, gists: Tensor, embeddings: nn.Embedding) -> tuple[Tensor, Tensor]:
+        """Each entry's v and q. Most rows of a batch are padding, which training does not read."""
+        flat, is_real = gists.flatten(0, 1), gists[..., :1] != 0
+        if self.training:
+            rows = flat[:, 0].nonzero()[:, 0]
+            read = self.reader(flat[rows], embeddings)
+            vectors = read.new_zeros(len(flat), _SIZE).index_copy(0, rows, read)
+        else:
+            vectors = self.reader(flat, embeddings)
+        vectors = vectors.view(gists.shape[0], -1, _SIZE) * is_real
+        return vectors, torch.where(is_real, self.kinds(vectors).float(), self.prior).softmax(-1)
+
+    def _with_neighbours(self, spans: Tensor, relations: Tensor, odds: Tensor) -> Tensor:
+        """A match on part of a name counts less beside a match on all of it."""
+        weights = relations * (odds / 2).sigmoid().transpose(1, 2).unsqueeze(1)
+        others = (weights / (1 + weights.sum(-1, keepdim=True)) @ spans.unsqueeze(1)).flatten(-2)
+        joined: Tensor = self.dropout(spans + functional.gelu(self.others(others) + spans))
+        return joined
+
+
+class WithEmbeddings(nn.Module):
+    """A rescorer as it is exported: one module that takes arrays alone."""
+
+    def __init__(self, rescorer: Rescorer, embeddings: nn.Embedding) -> None:
+        super().__init__()
+        self.rescorer, self.embeddings = rescorer, embeddings
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        outputs: tuple[Tensor, ...] = self.rescorer(self.embeddings, *inputs)
+        return outputs
+
+
+def _said(attention: Tensor, kinds: Tensor) -> Tensor:
+    """log(a q) [batch, spans, types]."""
+    return ((attention @ kinds).float() + 1e-5).log()

@@ -1,0 +1,55 @@
+"""Platt scaling: a score of 0.8 is to mean that 8 in 10 such entities have right edges and type."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from spanlore.features.arrays import Array
+
+_EDGE = 1e-6
+_PULL = 2.0  # Towards changing nothing, which matters on a dev set of a few entities.
+_STEPS = 50
+_LEAST_SLOPE = 0.05  # The order of scores never changes.
+
+
+class Curve(BaseModel):
+    """sigmoid(slope * logit(score) + shift)."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    slope: float = Field(default=1.0, gt=0)
+    shift: float = 0.0
+
+    def __call__(self, score: float) -> float:
+        return float(_sigmoid(self.slope * _logit(np.array(score)) + self.shift))
+
+    @classmethod
+    def fitted(cls, scores: Sequence[float], are_right: Sequence[bool]) -> "Curve":
+        """Logistic regression, by steps that bound its curvature and so cannot overshoot."""
+        inputs = np.stack([_logit(np.array(scores, dtype=float)), np.ones(len(scores))], axis=1)
+        start = weights = np.array([1.0, 0.0])
+        curvature = inputs.T @ inputs / 4 + _PULL * np.eye(2)
+        for _ in range(_STEPS):
+            errors = _sigmoid(inputs @ weights) - np.array(are_right, dtype=float)
+            gradient = inputs.T @ errors + _PULL * (weights - start)
+            weights = weights - np.linalg.solve(curvature, gradient)
+        return cls(slope=max(weights[0], _LEAST_SLOPE), shift=weights[1])
+
+
+class Calibration(BaseModel):
+    """`informed` is for a large knowledge base, and `plain` for a small one or none."""
+
+    model_config = ConfigDict(frozen=True)
+
+    plain: Curve
+    informed: Curve
+
+
+def _logit(scores: Array) -> Array:
+    scores = np.clip(scores, _EDGE, 1 - _EDGE)
+    return np.asarray(np.log(scores / (1 - scores)))
+
+
+def _sigmoid(odds: Array) -> Array:
+    return np.asarray((1 + np.tanh(odds / 2)) / 2)
