@@ -62,9 +62,12 @@ def test_only_members_with_the_same_head_average(cli, model, others, tmp_path):
     average = ("--combine", "average", "--output", tmp_path / "mean")
     assert "cannot be averaged" in cli("ensemble", model, others / "crf", *average).error
     cli("ensemble", model, model, *average)
-    assert spanlore.load(tmp_path / "mean").tag(TEXTS[2]) == spanlore.load(model).tag(TEXTS[2])
+    alone = spanlore.load(tmp_path / "mean").tag(TEXTS[2])
+    cli("ensemble", model, model, "--output", tmp_path / "vote")  # Neither is calibrated.
+    assert alone == spanlore.load(tmp_path / "vote").tag(TEXTS[2])
+    assert toy.found(alone) == toy.found(spanlore.load(model).tag(TEXTS[2]))
     cli("ensemble", model, others / "twin", *average)
-    mean, alone = (spanlore.load(each).tag(TEXTS[2]) for each in (tmp_path / "mean", model))
+    mean = spanlore.load(tmp_path / "mean").tag(TEXTS[2])
     assert toy.found(mean) == toy.found(alone)
     assert mean.entities != alone.entities
 

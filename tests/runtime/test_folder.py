@@ -115,7 +115,7 @@ def test_pytorch_reads_the_weights_back_from_a_copy_with_graphs_alone(
 
 @pytest.mark.parametrize("precision", ["float", "int8"])
 def test_graphs_too_large_for_one_file_keep_their_weights_beside_them(copy, monkeypatch, precision):
-    monkeypatch.setattr("spanlore.training.graphs._MAX_SINGLE_FILE", 0)
+    monkeypatch.setattr("spanlore.training.graph_files._MAX_SINGLE_FILE", 0)
     spanlore.export(copy, precision=precision)
     assert ModelFolder.open(copy).manifest.member.graphs.data
     assert [path.name for path in copy.glob("graphs-*")] == ["graphs-2"]

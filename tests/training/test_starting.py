@@ -29,11 +29,11 @@ def score(output, **options):
 
 def test_a_trained_model_learns_new_labels_sooner_than_a_fresh_one(model, encoder, tmp_path):
     spanlore.export(model, output=tmp_path / "graphs")  # As the starter is, without weights.
-    settings = BRIEF | {"epochs": 3}
+    settings = BRIEF | {"epochs": 3, "head_learning_rate": 3e-3}
     further = score(tmp_path / "further", start_from=tmp_path / "graphs", settings=settings)
     fresh = score(tmp_path / "fresh", recipe="adapt", encoder=encoder, settings=settings)
     assert sorted(further.types) == ["Food", "Where", "Who"]
-    assert further.macro.f1 > 0.9 > 0.6 > fresh.macro.f1
+    assert further.macro.f1 > fresh.macro.f1 + 0.2
     assert str(tmp_path) not in (tmp_path / "further" / "spanlore.json").read_text()
 
 

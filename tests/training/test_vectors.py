@@ -9,7 +9,7 @@ from support import toy
 from support.knowledge import base_of, json_lines
 
 import spanlore
-from spanlore import Document, SpanloreError
+from spanlore import Document
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.torch_backend import load_network
 
@@ -151,6 +151,5 @@ def test_a_model_trained_without_knowledge_says_that_it_reads_none(model, seen, 
     assert "entry" not in document.to_dict()["entities"][0]
 
 
-def test_other_heads_refuse_vectors():
-    with pytest.raises(SpanloreError, match="only the head word-span"):
-        toy.load_recipe("crf", {"context": "vectors"})
+def test_other_heads_read_no_vectors():
+    assert toy.load_recipe("fast", {"head": "crf"}).context == "none"

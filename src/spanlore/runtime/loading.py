@@ -3,14 +3,12 @@
 import logging
 import os
 import re
-from itertools import islice
 from pathlib import Path
 
 from spanlore.errors import SpanloreError, first_line
 from spanlore.knowledge.base import Knowledge
-from spanlore.runtime.ensemble import Ensemble
 from spanlore.runtime.folder import CHECKPOINT, MANIFEST, ModelFolder
-from spanlore.runtime.members import Hardware, load_voters
+from spanlore.runtime.members import Hardware, load_stages
 from spanlore.runtime.recognizer import Recognizer
 
 STARTER = Path(__file__).parent.parent / "starter"
@@ -46,11 +44,8 @@ def load(
 
 
 def assemble(folder: ModelFolder, base: Knowledge | None, hardware: Hardware) -> Recognizer:
-    manifest = folder.manifest
-    voters, takes_turns = load_voters(folder, hardware)
-    rest = iter(voters)
-    stages = [Ensemble(list(islice(rest, len(s.members))), s.combine) for s in manifest.stages]
-    return Recognizer(manifest, stages, base, takes_turns=takes_turns)
+    stages, takes_turns = load_stages(folder, hardware)
+    return Recognizer(folder.manifest, stages, base, takes_turns=takes_turns)
 
 
 def open_knowledge(

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 from spanlore.errors import SpanloreError, needs_extra
 from spanlore.runtime.backend import Backend
-from spanlore.runtime.ensemble import Voter
+from spanlore.runtime.ensemble import Ensemble, Voter
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.manifest import Member
 from spanlore.runtime.onnx_backend import OnnxBackend
@@ -33,14 +34,18 @@ class Hardware:
         return self.device == "cpu" and member.graphs is not None
 
 
-def load_voters(folder: ModelFolder, hardware: Hardware) -> tuple[list[Voter], bool]:
-    """Every member of the model, and whether some must take turns in memory."""
+def load_stages(folder: ModelFolder, hardware: Hardware) -> tuple[list[Ensemble], bool]:
+    """Every stage of the model, and whether some members must take turns in memory."""
     members = folder.manifest.members
     staying = _staying([_size(folder, member, hardware) for member in members], hardware)
-    voters = [voter(folder, each, hardware, stays=at < staying) for at, each in enumerate(members)]
+    voters = (voter(folder, each, hardware, stays=at < staying) for at, each in enumerate(members))
+    stages = [
+        Ensemble(list(islice(voters, len(stage.members))), stage.combine)
+        for stage in folder.manifest.stages
+    ]
     if staying < len(members):
         logger.info("%d of %d members take turns in memory.", len(members) - staying, len(members))
-    return voters, staying < len(members)
+    return stages, staying < len(members)
 
 
 def voter(folder: ModelFolder, member: Member, hardware: Hardware, *, stays: bool) -> Voter:

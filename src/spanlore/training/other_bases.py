@@ -11,7 +11,7 @@ import regex
 from spanlore.features.arrays import Array
 from spanlore.features.vectors.clues import Clue
 from spanlore.features.vectors.evidence import Evidence
-from spanlore.features.vectors.lookup import NEAR_ODDS, Lookup
+from spanlore.features.vectors.lookup import LIKELY, MAX_EDITS, Lookup
 from spanlore.features.windows import Window
 from spanlore.knowledge.entry import How
 from spanlore.knowledge.indexes.names import FAMOUS
@@ -54,8 +54,8 @@ class TrainingLookup(Lookup):
                 return self._of_invented(name, chance)
             if is_thinned and chance.random() > (_KEPT_ENTITIES if row in gold else _KEPT_OTHERS):
                 return ()
-            is_likely = row in gold or odds[row] > NEAR_ODDS
-            found = self.clues(name, may_be_near=is_likely or chance.random() < _STUMBLING)
+            may_be_near = row in gold or odds[row] > LIKELY or chance.random() < _STUMBLING
+            found = self.retriever.clues(name, self.lang, MAX_EDITS if may_be_near else 0)
             return ([each for each in found if each.gist] or found) if is_thinned else found
 
         names = self.names(firsts[rows], lasts[rows])
@@ -69,7 +69,7 @@ class TrainingLookup(Lookup):
 
     def _of_invented(self, name: str, chance: random.Random) -> list[Clue]:
         """The real name's entries, often as brief as a catalogue's, and sometimes a typo away."""
-        found = [each for each in self.clues(self.real_name, may_be_near=False) if each.gist]
+        found = [each for each in self.retriever.clues(self.real_name, self.lang, 0) if each.gist]
         if (draw := chance.random()) < 0.1:  # A kind may be a label's own name,
             found = [Clue(_TITLE, gist=_LABEL_WORD.findall(self.gold[0].label))]
         elif draw < 0.25 or not found:  # or a name like "rain jacket".

@@ -33,6 +33,6 @@ def inherited_settings(name: str, settings: dict[str, Any]) -> dict[str, Any]:
         "credits": manifest.recipe.get("credits", ""),
         "start_from": name,
     }
-    if member.head.head != "word-span" or manifest.needs_knowledge:
+    if manifest.needs_knowledge:
         own |= member.context.model_dump(exclude={"multilingual", "lang"})
     return own | settings

@@ -72,9 +72,8 @@ class Recipe(HeadSettings):
     @field_validator("context")
     @classmethod
     def _fits_the_head(cls, context: ContextName, known: ValidationInfo) -> ContextName:
-        if context == "vectors" and known.data.get("head", "word-span") != "word-span":
-            raise ValueError("only the head word-span reads vectors. Add --set context=none")
-        return context
+        """Only our own head reads vectors, and `--recipe fast --set head=crf` is to work."""
+        return "none" if context == "vectors" and known.data.get("head") != "word-span" else context
 
     @property
     def precision(self) -> Precision | None:

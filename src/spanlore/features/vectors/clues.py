@@ -6,8 +6,9 @@ from typing import NamedTuple
 from spanlore.knowledge.base import Knowledge
 from spanlore.knowledge.entry import How
 from spanlore.knowledge.gist import gist
-from spanlore.knowledge.names import Candidate
+from spanlore.knowledge.names import Candidate, allowed_edits
 from spanlore.text.document import Link
+from spanlore.text.keys import name_key
 
 MAX_DESCRIBED = 4
 GIST_WORDS = 20
@@ -21,9 +22,14 @@ class Clue(NamedTuple):
     gist: Sequence[str] = ()
 
 
-def find_clues(base: Knowledge, name: str, lang: str | None, *, is_near: bool) -> list[Clue]:
-    """The best few entries with a description, and then the best without."""
-    found = (base.names.near if is_near else base.names.look_up)(name, lang)
+def find_clues(base: Knowledge, name: str, lang: str | None, edits: int) -> list[Clue]:
+    """The best few entries with a description, and then the best without.
+
+    Where none has the name itself, they may be as many `edits` away as its length allows.
+    """
+    found = base.names.look_up(name, lang)
+    if edits and not found:
+        found = base.names.near(name, lang, edits=min(edits, allowed_edits(name_key(name))))
     described = [match for match in found if not match.is_undescribed][:MAX_DESCRIBED]
     undescribed = [match for match in found if match.is_undescribed][:1]
     return [_clue(base, match) for match in (*described, *undescribed)]

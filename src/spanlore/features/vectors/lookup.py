@@ -9,11 +9,12 @@ import numpy as np
 from spanlore.features.arrays import Array
 from spanlore.features.contexts.retriever import Retriever
 from spanlore.features.subwords import Subwords
-from spanlore.features.vectors.clues import Clue
 from spanlore.features.vectors.evidence import Evidence
 
-# The log odds of being an entity that a span needs for a look-up, and for a search of near names.
-EXACT_ODDS, NEAR_ODDS = math.log(0.002), math.log(0.02)
+# The log odds of being an entity that a span needs for a look-up, in a large base and a small one.
+LIKELY, _POSSIBLE = math.log(0.02), math.log(0.002)
+# Among millions of names, a second edit costs ten times the first and mostly finds strangers.
+LARGE_BASE_EDITS, MAX_EDITS = 1, 2
 _SPANS, _WORDS = 8, 24  # At most so many spans for so many words.
 _COVERING_SHARE = 0.4
 
@@ -29,17 +30,15 @@ class Lookup:
 
     def evidence(self, firsts: Array, lasts: Array, odds: Array) -> Evidence:
         """For the likeliest of these spans. In a small base, also for all that it knows."""
-        rows = self.likeliest(odds, EXACT_ODDS)
         base = self.retriever.base
+        rows = self.likeliest(odds, LIKELY if base.is_large else _POSSIBLE)
         if not base.is_large:
             for first, last, _ in base.names.find(self.words, self.lang):
                 rows += np.flatnonzero((firsts == first) & (lasts == last)).tolist()
         rows = sorted(set(rows))
         names = self.names(firsts[rows], lasts[rows])
-        clues = [
-            self.clues(name, may_be_near=odds[row] > NEAR_ODDS or not base.is_large)
-            for row, name in zip(rows, names, strict=True)
-        ]
+        edits = LARGE_BASE_EDITS if base.is_large else MAX_EDITS
+        clues = [self.retriever.clues(name, self.lang, edits) for name in names]
         breadth = base.is_large, self.is_covered()
         return Evidence(rows, firsts[rows], lasts[rows], names, clues, *breadth)
 
@@ -51,10 +50,6 @@ class Lookup:
     def names(self, firsts: Array, lasts: Array) -> list[str]:
         edges = zip(firsts, lasts, strict=True)
         return [" ".join(self.words[first : last + 1]) for first, last in edges]
-
-    def clues(self, name: str, *, may_be_near: bool) -> Sequence[Clue]:
-        exact = self.retriever.clues(name, self.lang, is_near=False)
-        return exact or (self.retriever.clues(name, self.lang, is_near=True) if may_be_near else ())
 
     def is_covered(self) -> bool:
         """An encyclopaedia knows most ordinary words. A catalogue does not, however large."""
