@@ -59,6 +59,10 @@ def test_the_starter_goes_on_reading_knowledge_and_keeps_its_credits(tmp_path, c
 def test_what_cannot_be_inherited_is_refused(model, encoder, tmp_path, cli):
     with pytest.raises(SpanloreError, match="the encoder is that of"):
         score(tmp_path / "out", start_from=model, encoder=encoder)
+    with pytest.raises(SpanloreError, match="the hidden_size is that of"):
+        score(tmp_path / "out", settings={"start_from": str(model), "hidden_size": 7})
+    with pytest.raises(SpanloreError, match="Choose another --output"):
+        score(model, start_from=model)
     cli("ensemble", model, model, "--output", tmp_path / "both")
     with pytest.raises(SpanloreError, match="single tagger"):
         score(tmp_path / "out", start_from=tmp_path / "both")

@@ -10,7 +10,10 @@ from support.knowledge import base_of, json_lines
 
 import spanlore
 from spanlore import Document
+from spanlore.knowledge.base import Knowledge
 from spanlore.runtime.folder import ModelFolder
+from spanlore.runtime.loading import assemble
+from spanlore.runtime.members import Hardware
 from spanlore.runtime.torch_backend import load_network
 
 HINTS = {"Artist": "ana", "Food": "bread"}
@@ -83,7 +86,24 @@ def test_an_entry_counts_as_soon_as_it_is_added_and_its_kind_is_read(reader, tmp
 
 def test_an_entry_without_a_description_is_named_too(reader, tmp_path):
     base = base_of(tmp_path / "kb", {"id": "plain", "title": "bcfgjkm"}).path
-    assert spanlore.load(reader, kb=base).tag("we like bcfgjkm").entities[0].entry.id == "plain"
+    exact, near = spanlore.load(reader, kb=base).tag_many(["we like bcfgjkm", "we like bcfgjkn"])
+    assert (exact.entities[0].entry.id, near.entities[0].entry) == ("plain", None)
+
+
+def test_another_number_is_another_name(tmp_path):
+    base = base_of(tmp_path / "kb", {"title": "Boeing 747"})
+    assert base.names.near("boeng 747")
+    assert not base.names.near("boeing 737")
+
+
+def test_a_model_opens_from_links_as_the_hubs_cache_has_them(reader, unseen, tmp_path):
+    spanlore.export(reader, output=tmp_path / "copy")
+    (tmp_path / "blobs").mkdir()
+    for at, path in enumerate(sorted(tmp_path.glob("copy/*/*"))):
+        path.symlink_to(path.rename(tmp_path / "blobs" / str(at)))
+    folder = ModelFolder.open(tmp_path / "copy", boundary=tmp_path)
+    assert share_right(assemble(folder, Knowledge.open(unseen[1]), Hardware()), unseen[0]) > 0.95
+    assert load_network(folder, folder.manifest.member).rescorer
 
 
 def test_absence_from_a_small_base_changes_nothing(reader, seen, unseen):
@@ -147,7 +167,7 @@ def test_entries_show_in_every_format(reader, tmp_path, cli, file):
 def test_a_model_trained_without_knowledge_says_that_it_reads_none(model, seen, caplog):
     with caplog.at_level(logging.WARNING, "spanlore"):
         document = spanlore.load(model, kb=seen[1]).tag("we like kimchi a lot")
-    assert "trained without --kb" in caplog.text
+    assert "has not learnt to use knowledge" in caplog.text
     assert "entry" not in document.to_dict()["entities"][0]
 
 

@@ -113,7 +113,8 @@ def join_windows(answers: Iterable[tuple[Window, Sequence[Span]]]) -> list[Span]
             if span.last >= core.start and span.first < core.stop:
                 is_cut = span.first == window.first < core.start or span.last == last >= core.stop
                 ranked.append((is_cut, -(span.probability or 0.0), span))
-    return without_overlaps(span for *_, span in sorted(ranked))
+    ranked.sort(key=lambda each: (*each[:2], each[2][:3]))
+    return without_overlaps(span for *_, span in ranked)
 
 
 def without_overlaps(best_first: Iterable[Span]) -> list[Span]:

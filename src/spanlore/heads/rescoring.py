@@ -65,7 +65,9 @@ class Rescoring:
         for row, (owner, _, clue) in enumerate(evidence.described, 1):
             if owner == span and (fit := attention[span, row] * kinds[row, label]) > best:
                 best, link = fit, clue.link
-        return link or next((each.link for each in evidence.clues[span] if not each.gist), None)
+        # With no description, nothing could tell a typo from another word.
+        plain = (each for each in evidence.clues[span] if not each.gist and not each.match.edits)
+        return link or next((each.link for each in plain), None)
 
 
 def example_inputs(subwords: Subwords, labels: int) -> dict[str, Array]:

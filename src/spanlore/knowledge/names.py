@@ -51,6 +51,10 @@ def allowed_edits(key: str) -> int:
     return 0 if not 5 <= len(key) <= MAX_KEY else 1 if len(key) < 10 else 2
 
 
+def _digits(key: str) -> list[str]:
+    return list(filter(str.isdecimal, key))
+
+
 class NameFinder:
     """Every method prefers entries in `lang`, and gives at most `limit` for a name."""
 
@@ -97,6 +101,7 @@ class NameFinder:
         """Entries whose name is one typo away, or two if none of those has a description.
 
         `edits`, at most 2, overrides what `allowed_edits` allows for a name of this length.
+        Digits are never typos: `boeing 737` is not `boeing 747`.
         """
         key = name_key(name)
         best: dict[tuple[int, int], Candidate] = {}
@@ -105,6 +110,7 @@ class NameFinder:
             found = (
                 candidate._replace(edits=distance, is_respaced=False)
                 for other in keys
+                if _digits(other) == _digits(key)
                 for candidate in self._ranked(other, lang, limit, ALL_WAYS)
             )
             for candidate in sorted(found):

@@ -51,6 +51,8 @@ class Rescorer(nn.Module):
         for layer in (self.query, self.gates, self.output):
             for weight in layer.parameters():
                 nn.init.zeros_(weight)
+        # A fact that training never meets, such as a large base, is to have no effect.
+        nn.init.zeros_(self.span.weight[:, :SPAN_FACTS])
 
     def forward(
         self,

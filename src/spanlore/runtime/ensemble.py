@@ -1,7 +1,8 @@
 """A stage at work: its members read sentences, and vote or average."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from spanlore.features.arrays import Array
@@ -13,7 +14,7 @@ from spanlore.heads.base import NO_ENTITY, Head
 from spanlore.heads.votes import vote
 from spanlore.runtime.backend import Backend
 from spanlore.runtime.manifest import Combine
-from spanlore.text.document import Span
+from spanlore.text.document import Link, Span
 
 Answers = list[list[Span]]
 
@@ -59,15 +60,24 @@ class Ensemble:
     def _averaged(self, sentences: Sequence[Sentence], retriever: Retriever | None) -> Answers:
         """Decode the mean of the scores before the softmax. The windows differ only in context."""
         totals: list[list[Array]] = []
+        linking: list[list[Window]] = []
         for voter in self.voters:
             windows = voter.windows(sentences, retriever)
             if not (flat := list(chain.from_iterable(windows))):
                 break
             scored = voter.backend().run(flat, lambda window, outputs: (window, list(outputs)))
-            flat, own = [window for window, _ in scored], [outputs for _, outputs in scored]
+            linking.append([window for window, _ in scored])
+            own = [outputs for _, outputs in scored]
             totals = [list(map(_sum, *both)) for both in zip(totals, own, strict=False)] or own
         means = ([array / len(self.voters) for array in outputs] for outputs in totals)
-        return _joined(windows, map(self.voters[0].head.decode, flat, means))
+        linked = (
+            replace(own[0], link=partial(_first_link, own)) for own in zip(*linking, strict=True)
+        )
+        return _joined(windows, map(self.voters[0].head.decode, linked, means))
+
+
+def _first_link(windows: Iterable[Window], first: int, last: int, label: int) -> Link | None:
+    return next(filter(None, (w.link(first, last, label) for w in windows if w.link)), None)
 
 
 def _sum(left: Array, right: Array) -> Array:

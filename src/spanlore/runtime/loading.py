@@ -38,7 +38,7 @@ def load(
         raise SpanloreError(f"{folder.path} is only a second stage. Name the whole model's folder.")
     base = open_knowledge(kb, "This model", is_needed=manifest.needs_knowledge)
     if base and not manifest.needs_knowledge and not manifest.reads_vectors:
-        logger.warning("This model was trained without --kb, so a base makes no difference to it.")
+        logger.warning("This model has not learnt to use knowledge, so --kb makes no difference.")
         base = None
     return assemble(folder, base, hardware)
 

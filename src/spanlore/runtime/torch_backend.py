@@ -34,13 +34,11 @@ def load_network(folder: ModelFolder, member: Member) -> MemberNetwork:
     """A member's network. Without a file of weights, they are read back from the graphs."""
     if member.weights:
         weights = load_file(folder.file(member.weights))
-    elif member.graphs:
-        for data in member.graphs.data:
-            folder.file(data)
-        weights = read_weights(folder.file(member.graphs.encoder), "encoder.")
-        weights |= read_weights(folder.file(member.graphs.head), "head.")
-        if member.graphs.rescorer:
-            weights |= read_weights(folder.file(member.graphs.rescorer), "rescorer.")
+    elif graphs := member.graphs:
+        data, weights = list(map(folder.file, graphs.data)), {}
+        for part in ("encoder", "head", "rescorer"):
+            if graph := getattr(graphs, part):
+                weights |= read_weights(folder.file(graph), f"{part}.", data)
     else:
         raise folder.damaged("it has neither weights nor graphs")
     try:

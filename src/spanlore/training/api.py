@@ -13,6 +13,7 @@ from spanlore.runtime.recognizer import Recognizer
 from spanlore.storage.folders import writing_to
 from spanlore.text.document import Document
 from spanlore.training.job import Job, prepare_job
+from spanlore.training.parent import find_parent
 from spanlore.training.publishing import Publisher
 
 
@@ -42,6 +43,9 @@ def train(
 
 
 def run_job(job: Job, output: Path, device: str, *, resume: bool) -> None:
+    parent = job.system.first.start_from
+    if parent and find_parent(parent).path.resolve() == output.resolve():
+        raise SpanloreError(f"{output} is the model to start from. Choose another --output.")
     with needs_extra("train", "Training"):
         from spanlore.networks.devices import find_device
         from spanlore.training.run import run_member

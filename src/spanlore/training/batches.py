@@ -51,7 +51,8 @@ def epoch_batches(
 def _augmented(
     sentences: Sequence[Sentence], recipe: Recipe, chance: random.Random
 ) -> Iterator[Sentence]:
-    yield from with_invented_names(sentences, round(recipe.invented * len(sentences)), chance)
+    if recipe.context == "vectors":  # Without entries, their types would be noise.
+        yield from with_invented_names(sentences, round(recipe.invented * len(sentences)), chance)
     for original in sentences:
         wants_stretch = original.spans and chance.random() < recipe.entity_free
         stretch = entity_free_stretch(original, chance) if wants_stretch else None

@@ -22,7 +22,10 @@ _MAX_HELD_OUT = 2000
 
 @dataclass(frozen=True)
 class TrainingData:
-    """`dev_spans` has the dev texts with the first stage's spans, for a second stage."""
+    """`dev_spans` has the dev texts with the first stage's spans, for a second stage.
+
+    `parent` has the checksums of the model that training goes on from.
+    """
 
     train: Sequence[Document]
     dev: Sequence[Document]
@@ -33,6 +36,7 @@ class TrainingData:
     is_multilingual: bool
     retriever: Retriever | None = None
     dev_spans: Sequence[Document] = ()
+    parent: str = ""
 
     @property
     def dev_inputs(self) -> Sequence[Document]:
@@ -58,7 +62,7 @@ class TrainingData:
     def fingerprint(self) -> str:
         """A checksum of all that training sees. Moving or renaming a file leaves it the same."""
         revision = self.retriever.base.manifest.revision if self.retriever else ""
-        checksum = hashlib.sha256(f"{len(self.train)}{revision}".encode())
+        checksum = hashlib.sha256(f"{len(self.train)}{revision}{self.parent}".encode())
         for document in (*self.train, *self.dev, *self.dev_spans):
             entities = [(entity.start, entity.end, entity.label) for entity in document.entities]
             seen = document.text, document.word_offsets, document.lang, entities

@@ -11,7 +11,7 @@ from spanlore.features.contexts.retriever import Retriever
 from spanlore.runtime.loading import open_knowledge
 from spanlore.text.document import Document
 from spanlore.training.data import TrainingData, prepare
-from spanlore.training.parent import inherited_settings
+from spanlore.training.parent import checksums, find_parent, system_from
 from spanlore.training.reach import out_of_reach
 from spanlore.training.system import System, load_system
 
@@ -34,10 +34,11 @@ def prepare_job(
     start_from: str | os.PathLike[str] | None = None,
 ) -> Job:
     overrides = dict(settings or {}) | ({"encoder": os.fspath(encoder)} if encoder else {})
-    if start_from:
-        overrides = inherited_settings(os.fspath(start_from), overrides)
-    recipe = recipe or ("adapt" if start_from else "fast")
+    overrides |= {"start_from": os.fspath(start_from)} if start_from else {}
+    recipe = recipe or ("adapt" if overrides.get("start_from") else "fast")
     system = load_system(recipe, overrides)
+    parent = find_parent(system.first.start_from) if system.first.start_from else None
+    system = system_from(parent, recipe, overrides) if parent else system
     contexts = {each.context for each in system.recipes}
     base = open_knowledge(kb, f"The recipe {recipe}", is_needed=not contexts <= {*NOT_PASTED})
     if base and contexts == {"none"}:
@@ -55,4 +56,7 @@ def prepare_job(
             "'spanlore kb translate' puts them into English.",
             kb,
         )
-    return Job(replace(data, retriever=Retriever(base) if base else None), system)
+    retriever = Retriever(base) if base else None
+    return Job(
+        replace(data, retriever=retriever, parent=checksums(parent) if parent else ""), system
+    )

@@ -1,38 +1,44 @@
 """The model that `train --from` goes on from."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from spanlore.errors import SpanloreError
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import find_model
+from spanlore.training.system import System, load_system
 
 STARTER = "starter"
-_FIXED = ("encoder", "head", "hidden_size")
 
 
 def find_parent(name: str) -> ModelFolder:
     folder = find_model(None if name == STARTER and not Path(name).exists() else name)
     if len(folder.manifest.members) > 1 or folder.manifest.member.takes_spans:
-        raise SpanloreError(
-            f"{name} is an ensemble or has two stages. Give --from a single tagger."
-        )
+        raise SpanloreError(f"{name} has several members. Give --from a single tagger.")
     return folder
 
 
-def inherited_settings(name: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """`settings` over those that shape the model, so that its weights fit."""
-    if fixed := [key for key in _FIXED if key in settings]:
-        raise SpanloreError(f"With --from, the {fixed[0]} is that of {name}. Leave it out.")
-    manifest = find_parent(name).manifest
-    member = manifest.member
-    own = {
+def system_from(
+    parent: ModelFolder, recipe: str | os.PathLike[str], settings: Mapping[str, Any]
+) -> System:
+    """What shapes the weights is the parent's. Its other settings fill the recipe's gaps."""
+    manifest, member = parent.manifest, parent.manifest.member
+    fixed = {"encoder": member.encoder, **member.head.model_dump(include={"head", "hidden_size"})}
+    for key, value in fixed.items():
+        if str(settings.get(key, value)) != str(value) or f"grid.{key}" in settings:
+            raise SpanloreError(f"With --from, the {key} is that of the model. Leave it out.")
+    if manifest.needs_knowledge:
+        fixed |= member.context.model_dump(exclude={"multilingual", "lang"})
+    defaults = {
         **member.head.model_dump(),
-        **member.model_dump(include={"encoder", "window", "special_tokens"}),
+        **member.model_dump(include={"window", "special_tokens"}),
         "lowercase": member.lowercase or "auto",
         "credits": manifest.recipe.get("credits", ""),
-        "start_from": name,
     }
-    if manifest.needs_knowledge:
-        own |= member.context.model_dump(exclude={"multilingual", "lang"})
-    return own | settings
+    return load_system(recipe, {**fixed, **settings}, defaults)
+
+
+def checksums(parent: ModelFolder) -> str:
+    return " ".join(file.sha256 for file in parent.manifest.member.files())

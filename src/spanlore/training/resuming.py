@@ -70,7 +70,7 @@ def check_same(output: Path, before: Plan, now: Plan) -> None:
     if changes or before["data"] != now["data"]:
         raise SpanloreError(
             f"The run in {output} cannot be resumed: "
-            f"{changes[0] if changes else 'the knowledge, training or dev data has changed'}. "
+            f"{changes[0] if changes else 'the --from model, knowledge or data has changed'}. "
             "Undo the change, or train into another folder."
         )
 

@@ -78,15 +78,17 @@ def recipe_names() -> list[str]:
 
 
 def load_system(
-    recipe: str | os.PathLike[str], settings: Mapping[str, Any] | None = None
+    recipe: str | os.PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
 ) -> System:
-    """Read a recipe. Its chosen variant overrides it, and `settings` override both.
+    """Read a recipe over `defaults`. Its chosen variant overrides it, and `settings` override all.
 
     Within each, a stage's table overrides the plain keys, and a context's table the stage's.
     """
     try:
         changes = _nested(settings or {})
-        written = _with_variant(_read(recipe), changes.get("variant"))
+        written = _with_variant({**(defaults or {}), **_read(recipe)}, changes.get("variant"))
         fixed = {
             key: values for key, values in written.pop("grid", {}).items() if key not in changes
         }

@@ -1,7 +1,7 @@
 """Retrieving each context once for a sentence, however many members and epochs read it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import chain, zip_longest
 
 from spanlore.features.contexts import matched, nearest
@@ -19,6 +19,7 @@ CONTEXTS: dict[ContextName, Callable[[Knowledge, Query], Iterable[str]]] = {
     "passages": nearest.passages,
 }
 _BLIND_TO_SPANS = ("links", "passages")
+_CACHED_NAMES = 200_000  # Typos bring new ones in every epoch.
 
 
 class Retriever:
@@ -27,7 +28,7 @@ class Retriever:
     def __init__(self, base: Knowledge) -> None:
         self.base = base
         self._answers: dict[tuple[ContextName, Query], Sequence[str]] = {}
-        self.clues = cache(partial(find_clues, base))
+        self.clues = lru_cache(_CACHED_NAMES)(partial(find_clues, base))
 
     def retrieve(self, name: ContextName, query: Query) -> Sequence[str]:
         if name == "combined":  # They take turns, so that a cut leaves some of both.
