@@ -1,6 +1,6 @@
 """The starter's accuracy: on words, on raw strings, in int8, and on text with no names.
 
-python benchmarks/starter.py DATA --trained runs/starter
+python benchmarks/starter.py DATA --kb kb --trained runs/starter
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import spanlore
 from spanlore import Document
+from spanlore.scoring.calibration import calibration_error, judged
 from spanlore.text.groups import group_of
 
 NAME_GROUPS = {"PER", "LOC", "GRP"}
@@ -29,6 +30,11 @@ def report(name, gold, predicted):
     )
 
 
+def calibration(name, gold, predicted):
+    error = calibration_error(*judged(gold, predicted))
+    print(f"{name:<34}expected calibration error {error:.3f}")
+
+
 def false_alarms(name, model, texts):
     alarms = sum(
         any(group_of(entity.label) in NAME_GROUPS for entity in document.entities)
@@ -44,10 +50,10 @@ def on_prose(model, gold):
     print(f"{'WikiGold, unlabelled':<34}precision {score.precision:.1%}, recall {score.recall:.1%}")
 
 
-def against_float(trained, dev, int8):
+def against_float(trained, kb, dev, int8):
     with tempfile.TemporaryDirectory() as folder:
         spanlore.export(trained, precision="float", output=folder)
-        floats = list(spanlore.load(folder).tag_many(dev))
+        floats = list(spanlore.load(folder, kb=kb).tag_many(dev))
     report("en_dev, float", dev, floats)
     kept = spanlore.evaluate(floats, int8, resamples=0).micro.recall
     print(f"int8 keeps {kept:.1%} of the float model's entities, with edges and type")
@@ -58,17 +64,20 @@ def main():
     parser.add_argument("data", type=Path, help="the folder with multiconer2/ and formats/")
     parser.add_argument("--model", help="by default the bundled starter")
     parser.add_argument("--trained", help="the model's training folder, to compare with float")
+    parser.add_argument("--kb", help="by default none")
     arguments = parser.parse_args()
-    model = spanlore.load(arguments.model)
+    model = spanlore.load(arguments.model, kb=arguments.kb)
 
     dev = spanlore.read(arguments.data / "multiconer2" / "en_dev.conll")
     report("en_dev, as words", dev, int8 := list(model.tag_many(dev)))
     report("en_dev, words joined by spaces", dev, model.tag_many(each.text for each in dev))
     report("en_dev, with ordinary spacing", dev, model.tag_many(map(as_typed, dev)))
     typos = spanlore.read(arguments.data / "multiconer2" / "en_dev_typos.conll")
-    report("en_dev_typos", typos, model.tag_many(typos))
+    report("en_dev_typos", typos, misspelt := list(model.tag_many(typos)))
+    calibration("en_dev", dev, int8)
+    calibration("en_dev_typos", typos, misspelt)
     if arguments.trained:
-        against_float(arguments.trained, dev, int8)
+        against_float(arguments.trained, arguments.kb, dev, int8)
 
     wikigold = spanlore.read(arguments.data / "formats" / "wikigold.conll.txt")
     on_prose(model, wikigold)

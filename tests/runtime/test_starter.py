@@ -3,8 +3,10 @@
 import subprocess
 import sys
 import unicodedata
+from pathlib import Path
 
 import pytest
+from support.knowledge import build
 from support.toy import found
 
 import spanlore
@@ -129,6 +131,15 @@ def test_text_or_words_is_never_guessed(starter):
     ):
         with pytest.raises(TypeError, match="use tag"):
             wrong()
+
+
+def test_a_catalogue_corrects_a_type_also_through_a_typo(starter, tmp_path):
+    base = build(tmp_path / "kb", Path(__file__).parents[2] / "examples" / "catalogue.csv")
+    texts = ["where is my cagoule", "anorka"]
+    informed = spanlore.load(kb=base.path).tag_many(texts)
+    for before, after in zip(starter.tag_many(texts), informed, strict=True):
+        assert "Clothing" not in [entity.label for entity in before.entities]
+        assert [(each.label, each.entry.id) for each in after.entities] == [("Clothing", "sku-4")]
 
 
 def test_it_reaches_its_score_on_the_english_dev_set(starter, real_data):
