@@ -48,9 +48,9 @@ def test_csv_opens_in_excel_and_holds_no_formula(tmp_path):
     assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbfid,text,")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows, plain, long = csv.reader(file)
-    assert header == ["id", "text", "entity", "label", "start", "end", "score", "'=key"]
+    assert ",".join(header) == "id,text,entity,label,start,end,score,entry_id,entry_title,'=key"
     for text, row in zip(formulas, rows, strict=True):
-        assert row == [*[f"'{text}"] * 4, "0", str(len(text)), "0.5", f"'{text}"]
+        assert row == [*[f"'{text}"] * 4, "0", str(len(text)), "0.5", "", "", f"'{text}"]
     assert plain[1:3] == ["李,\n明", ""]
     assert len(long[1]) < 32_767
 
