@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.encoders import FAMILIES, TOKENIZERS
 
-from spanlore import Recognizer
 from spanlore.features.contexts.query import ContextSettings
 from spanlore.features.inputs import InputMaker
 from spanlore.features.subwords import MAX_WORD_PIECES, Subwords
@@ -11,7 +10,8 @@ from spanlore.features.windows import WindowCutter, join_windows
 from spanlore.heads.base import HeadSettings
 from spanlore.heads.word_span import WordSpan
 from spanlore.runtime.ensemble import Ensemble, Voter
-from spanlore.text.document import Span
+from spanlore.runtime.recognizer import tag_documents
+from spanlore.text.document import Document, Span
 
 
 def subwords(family="xlm-roberta", lowercase=True):
@@ -79,7 +79,7 @@ def test_a_name_alone_can_be_an_entity(text, words, name):
     cutter = WindowCutter(subwords(), 64, True)
     inputs, head = InputMaker(cutter, ContextSettings(), False), WordSpan([], HeadSettings())
     stage = Ensemble([Voter(inputs, head, lambda: Finder(cutter, words))])
-    document = Recognizer(["Name"], [stage]).tag(text)
+    (document,) = tag_documents([Document(text)], [stage], None)
     assert [text[entity.start : entity.end] for entity in document.entities] == [name]
 
 
