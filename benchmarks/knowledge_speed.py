@@ -15,7 +15,8 @@ from spanlore.knowledge.base import Knowledge
 from spanlore.runtime.loading import assemble, find_model
 from spanlore.runtime.members import Hardware
 
-ROUNDS = 5
+ROUNDS, BATCH = 3, 256
+OTHERS = 4000  # Sentences that warm the caches, as they are in a service or a long file.
 
 
 def two_members(path, kb):
@@ -29,11 +30,26 @@ def two_members(path, kb):
     return assemble(folder, Knowledge.open(kb), Hardware())
 
 
-def rate(load, texts):
-    model = load()  # Anew, so that no word, name or entry is cached.
-    started = time.perf_counter()
-    list(model.tag_many(texts))
-    return len(texts) / (time.perf_counter() - started)
+def rates(models, texts):
+    """The systems take turns at each batch, so that a slow second hits them all."""
+    seconds = dict.fromkeys(models, 0.0)
+    for start in range(0, len(texts), BATCH):
+        for name, model in models.items():
+            started = time.perf_counter()
+            list(model.tag_many(texts[start : start + BATCH]))
+            seconds[name] += time.perf_counter() - started
+    return {name: len(texts) / each for name, each in seconds.items()}
+
+
+def report(title, rounds):
+    for system in rounds[0]:
+        rate = statistics.median(each[system] for each in rounds)
+        ratio = statistics.median(each["with knowledge"] / each[system] for each in rounds)
+        print(f"{title:<24}{system:<20}{rate:5.0f} sentences/s, ratio {ratio:.2f}", flush=True)
+
+
+def texts_of(path):
+    return [each.text for each in spanlore.read(path)]
 
 
 def main():
@@ -49,14 +65,17 @@ def main():
     }
     if arguments.nlpeople:
         systems["NLPeople"] = partial(two_members, arguments.nlpeople, arguments.kb)
-    for name in ("en_dev", "en_dev_typos"):
-        texts = [each.text for each in spanlore.read(arguments.data / f"{name}.conll")]
-        # The systems take turns, so that a slow minute hits them all.
-        rounds = [[rate(load, texts) for load in systems.values()] for _ in range(ROUNDS)]
-        medians = dict(zip(systems, map(statistics.median, zip(*rounds, strict=True)), strict=True))
-        for system, median in medians.items():
-            ratio = medians["with knowledge"] / median
-            print(f"{name:<14}{system:<20}{median:5.0f} sentences/s, ratio {ratio:.2f}")
+    others = texts_of(arguments.data / "en_train.conll")[:OTHERS]
+    for name, before in (("en_dev", []), ("en_dev_typos", []), ("en_dev", others)):
+        rounds = []
+        for _ in range(ROUNDS):
+            models = {system: load() for system, load in systems.items()}  # With empty caches.
+            for system in ("without knowledge", "with knowledge"):
+                list(models[system].tag_many(before))
+            if before:
+                models.pop("NLPeople", None)
+            rounds.append(rates(models, texts_of(arguments.data / f"{name}.conll")))
+        report(name + (", warm" if before else ""), rounds)
 
 
 if __name__ == "__main__":

@@ -45,11 +45,9 @@ class Subwords:
         word = unicodedata.normalize("NFC", word.encode(errors="replace").decode())
         word = lower(word) if self._lowercase else word
         # XLM-R has "</s>" among its ordinary pieces too, so such a word is spelt out.
-        is_control = any(name in word for name in self._controls.values())
-        pieces = self._encode(list(word) if is_control else [word])
+        is_control = any(map(word.__contains__, self._controls.values()))
+        pieces = self._tokenizer.encode(
+            list(word) if is_control else word, is_pretokenized=is_control, add_special_tokens=False
+        ).ids
         pieces = [each for each in pieces if each == self._unknown or each not in self._controls]
         return pieces[:MAX_WORD_PIECES] or [self._unknown]
-
-    def _encode(self, words: list[str]) -> list[int]:
-        encoding = self._tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
-        return list(encoding.ids)

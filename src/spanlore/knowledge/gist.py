@@ -25,9 +25,14 @@ _RELATIVES = {"who", "that", "which", "it", "que", "qui", "che", "som"}
 def gist(entry: Entry, limit: int) -> list[str]:
     """Its kind, then the title's qualifier, then what its text says that it is."""
     name, qualifier = split_title(entry.title)
-    text = _WORD.findall(_ASIDE.sub(" ", entry.text[:_READ]).lower())
-    start = _predicate(text, set(_WORD.findall(name.lower())), entry.lang)
-    return [*_WORD.findall(f"{entry.kind[:_READ]} {qualifier}".lower()), *text[start:]][:limit]
+    text = _words(_ASIDE.sub(" ", entry.text[:_READ], concurrent=False))
+    start = _predicate(text, set(_words(name)), entry.lang)
+    return [*_words(f"{entry.kind[:_READ]} {qualifier}"), *text[start:]][:limit]
+
+
+def _words(text: str) -> list[str]:
+    """By default, `regex` lets another thread in after every word, which costs more than it."""
+    return _WORD.findall(text.lower(), concurrent=False)
 
 
 def _predicate(words: list[str], name: set[str], lang: str) -> int:

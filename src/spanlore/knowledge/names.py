@@ -62,6 +62,7 @@ class NameFinder:
         self._newest_first = segments[::-1]
         self._indexes = [segment.names for segment in segments if len(segment.names)]
         self._ranked = lru_cache(_CACHED_NAMES)(self._rank)
+        self.knows = lru_cache(_CACHED_NAMES)(self._knows)
 
     def find(
         self,
@@ -81,7 +82,7 @@ class NameFinder:
                     matches.append(Match(first, spelt[stop - 1][0], candidates))
         return matches
 
-    def knows(self, name: str) -> bool:
+    def _knows(self, name: str) -> bool:
         """Whether any entry, even a removed one, has had this name. It is quicker than ranking."""
         key = name_key(name).encode()
         return any(key in index for index in self._indexes)

@@ -80,7 +80,9 @@ class Store:
             return self._connection.execute(sql, parameters).fetchall()
 
     def entry(self, number: int) -> Entry:
-        return next(self.entries(number, number + 1))[2]
+        sql = "SELECT id, lang, title, details FROM entries WHERE number = ?"
+        with self._lock, self._reading():
+            return to_entry(*self._connection.execute(sql, (number,)).fetchone())
 
     def entries(self, start: int, stop: int) -> Iterator[tuple[int, str, Entry]]:
         """The number, source and entry of each row in a range of numbers."""

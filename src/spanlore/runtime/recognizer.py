@@ -15,6 +15,7 @@ from spanlore.text.document import Document, Entity, entities_of, offsets_of
 _BATCH_SIZE = 256
 _TURN_SIZE = 20_000  # Where members take turns, each batch costs the time to load them.
 _CHARACTERS_A_TEXT = 800
+_CACHED_NAMES = 10_000
 
 
 class Recognizer:
@@ -35,7 +36,7 @@ class Recognizer:
         self.labels = tuple(manifest.labels)
         self._calibration, self._links = manifest.calibration, manifest.reads_vectors
         self._stages = stages
-        self._knowledge = knowledge
+        self._retriever = Retriever(knowledge, _CACHED_NAMES) if knowledge else None
         self._batch_size = _TURN_SIZE if takes_turns else _BATCH_SIZE
 
     def tag(
@@ -82,8 +83,9 @@ class Recognizer:
         return (select(document) for batch in batches for document in self._tag_batch(batch))
 
     def _tag_batch(self, documents: Sequence[Document]) -> list[Document]:
-        base = self._knowledge = self._knowledge and self._knowledge.latest()
-        tagged = tag_documents(documents, self._stages, Retriever(base) if base else None)
+        retriever = self._retriever = self._retriever and self._retriever.renewed()
+        base = retriever.base if retriever else None
+        tagged = tag_documents(documents, self._stages, retriever)
         return [
             replace(each, entities=tuple(self._finished(entity, base) for entity in each.entities))
             for each in tagged

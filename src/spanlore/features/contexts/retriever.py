@@ -25,10 +25,17 @@ _CACHED_NAMES = 200_000  # Typos bring new ones in every epoch.
 class Retriever:
     """Remembers every answer, so it lives for one training run or one batch of texts."""
 
-    def __init__(self, base: Knowledge) -> None:
+    def __init__(self, base: Knowledge, cached_names: int = _CACHED_NAMES) -> None:
         self.base = base
         self._answers: dict[tuple[ContextName, Query], Sequence[str]] = {}
-        self.clues = lru_cache(_CACHED_NAMES)(partial(find_clues, base))
+        self.clues = lru_cache(cached_names)(partial(find_clues, base))
+
+    def renewed(self) -> "Retriever":
+        """One for the next batch. It keeps the clues, which are bounded, unless the base changed."""
+        renewed = Retriever(self.base.latest(), self.clues.cache_info().maxsize or 0)
+        if renewed.base is self.base:
+            renewed.clues = self.clues
+        return renewed
 
     def retrieve(self, name: ContextName, query: Query) -> Sequence[str]:
         if name == "combined":  # They take turns, so that a cut leaves some of both.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -31,7 +32,7 @@ class Evidence:
     is_large: bool
     is_covering: bool
 
-    @property
+    @cached_property
     def described(self) -> list[tuple[int, int, Clue]]:
         """Each clue with a gist, after its span and its rank there. Row 0 is for "none of them"."""
         return [
@@ -43,8 +44,10 @@ class Evidence:
 
     def affected(self) -> Array:
         """Which spans the base says anything about. All others keep their scores."""
+        if self.is_covering:
+            return np.ones(len(self.rows), dtype=bool)
         is_matched = np.array([bool(own) for own in self.clues])
-        return np.asarray(self._overlaps()[:, is_matched].any(axis=1) | self.is_covering)
+        return np.asarray(self._overlaps()[:, is_matched].any(axis=1))
 
     def arrays(self, subwords: Subwords) -> dict[str, Array]:
         described = self.described
