@@ -46,21 +46,14 @@ class MemberNetwork(nn.Module):
         size = encoder.embeddings.embedding_dim
         self.rescorer = Rescorer(size, len(head.labels)) if rescores else None
 
-    def forward(
-        self,
-        windows: Sequence[Window],
-        spans: Sequence[Sequence[Span]],
-        is_for_rescorer_alone: Sequence[bool] = (),
-    ) -> Tensor:
+    def forward(self, windows: Sequence[Window], spans: Sequence[Sequence[Span]]) -> Tensor:
         """The loss of a batch of windows with their gold spans.
 
         No gradient passes from the rescorer to the tagger, which so never leans on knowledge.
         """
         targets = [self.arrays.targets(*example) for example in zip(windows, spans, strict=True)]
         outputs = self.outputs(windows)
-        of_tagger = self._batch(targets, IGNORED)
-        of_tagger[np.flatnonzero(is_for_rescorer_alone)] = IGNORED
-        loss = self.head.loss(outputs, of_tagger)
+        loss = self.head.loss(outputs, self._batch(targets, IGNORED))
         if self.rescorer and loss.isfinite() and (asked := self._asked(windows, outputs[0])):
             own = [each.targets(targets[at]) for at, each in asked.items()]
             rescored = self._rescore(self.rescorer, list(asked.values()))

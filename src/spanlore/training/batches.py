@@ -19,7 +19,6 @@ _BATCHES_SORTED_TOGETHER = 50
 class Example(NamedTuple):
     window: Window
     spans: Sequence[Span]
-    is_for_rescorer_alone: bool = False
 
 
 def training_sentences(documents: Iterable[Document]) -> Iterator[Sentence]:
@@ -40,9 +39,7 @@ def epoch_batches(
     for sentence in _augmented(sentences, recipe, chance):
         for window in windows(sentence):
             gold, seed = window.within(sentence.spans), chance.random()
-            own = for_training(window, gold, sentence.real_name, seed)
-            is_spared = bool(sentence.real_name) and not recipe.tagger_learns_invented
-            examples.append(Example(own, gold, is_spared))
+            examples.append(Example(for_training(window, gold, sentence.real_name, seed), gold))
     chance.shuffle(examples)
     size, batches = recipe.batch_size, []
     for pool in _chunks(examples, size * _BATCHES_SORTED_TOGETHER):

@@ -56,7 +56,6 @@ class Recipe(HeadSettings):
     punctuate: float = Field(0.0, ge=0, le=1)
     typos: float = Field(0.0, ge=0, le=1)
     invented: float = Field(0.0, ge=0, le=1)
-    tagger_learns_invented: bool = True
 
     dev_share: float = Field(0.1, gt=0, lt=1)
     allow_unseen_types: bool = False
