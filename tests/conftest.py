@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from support import encoders, toy
+from support.browser import chromium
 from support.cli import Cli
 from support.server import serving
 
@@ -63,4 +64,10 @@ def cli(capsys, monkeypatch):
 @pytest.fixture
 def server():
     with serving() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
         yield running

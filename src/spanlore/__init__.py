@@ -9,9 +9,10 @@ from spanlore.version import __version__
 if TYPE_CHECKING:
     from spanlore.corpus.reading import read
     from spanlore.corpus.writing import write
+    from spanlore.runtime.evaluating import evaluate
     from spanlore.runtime.loading import load
     from spanlore.runtime.recognizer import Recognizer
-    from spanlore.scoring.evaluation import Evaluation, evaluate
+    from spanlore.scoring.evaluation import Evaluation
     from spanlore.text.document import Document, Entity
     from spanlore.training.api import export, train
 
@@ -36,7 +37,7 @@ _HOMES = {
     "Entity": "text.document",
     "Evaluation": "scoring.evaluation",
     "Recognizer": "runtime.recognizer",
-    "evaluate": "scoring.evaluation",
+    "evaluate": "runtime.evaluating",
     "export": "training.api",
     "load": "runtime.loading",
     "read": "corpus.reading",

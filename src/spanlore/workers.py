@@ -24,6 +24,12 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def launched_rank() -> int | None:
+    """This process's number among several that `accelerate launch` has started, if it has."""
+    is_launched = "LOCAL_RANK" in os.environ and int(os.environ.get("WORLD_SIZE", 1)) > 1
+    return int(os.environ.get("RANK", 0)) if is_launched else None
+
+
 def in_processes(jobs: Iterable[Callable[[], T]], workers: int) -> Iterator[T]:
     """The jobs' results in order. Only a few are under way at a time, so memory stays level."""
     jobs = iter(jobs)

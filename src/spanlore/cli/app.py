@@ -12,6 +12,7 @@ from spanlore.cli import (
     data_check,
     data_convert,
     data_download,
+    data_label_config,
     data_noise,
     ensemble,
     evaluate,
@@ -27,12 +28,14 @@ from spanlore.cli import (
     kb_show,
     kb_translate,
     recipes,
+    serve,
     tag,
     train,
     tune,
 )
 from spanlore.errors import SpanloreError
 from spanlore.version import __version__
+from spanlore.workers import launched_rank
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -46,6 +49,7 @@ app.command()(evaluate.evaluate)
 app.command()(tune.tune)
 app.command()(ensemble.ensemble)
 app.command()(export.export)
+app.command()(serve.serve)
 app.command()(recipes.recipes)
 
 data = typer.Typer(no_args_is_help=True, help="Get, check, convert and misspell labelled data.")
@@ -53,6 +57,7 @@ data.command()(data_check.check)
 data.command()(data_convert.convert)
 data.command()(data_noise.noise)
 data.command()(data_download.download)
+data.command()(data_label_config.label_config)
 app.add_typer(data, name="data")
 
 kb = typer.Typer(no_args_is_help=True, help="Build, change and look into a knowledge base.")
@@ -97,7 +102,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     logger, handler = logging.getLogger("spanlore"), _Stderr()
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.ERROR if launched_rank() else logging.INFO)
     try:
         app(arguments, prog_name="spanlore")
     except SpanloreError as error:

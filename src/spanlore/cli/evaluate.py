@@ -2,20 +2,22 @@
 
 import json
 import logging
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from spanlore.cli import options
-from spanlore.cli.files import read_labelled
+from spanlore.cli.files import protect_input, read_labelled
 from spanlore.corpus.predictions import read_predictions
+from spanlore.corpus.writing import write_chunks
 from spanlore.errors import SpanloreError
 from spanlore.storage.source import Source
 from spanlore.text.document import Document
 
 if TYPE_CHECKING:
-    from spanlore.runtime.recognizer import Recognizer
+    from spanlore.scoring.evaluation import Evaluation
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +29,12 @@ def evaluate(
     ] = None,
     model: options.Model = None,
     kb: options.Knowledge = None,
+    against: Annotated[
+        Path | None, Option(metavar="FILE", help="Another system's predictions, to compare with.")
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a report of the errors.")
+    ] = None,
     as_json: options.Json = False,
     resamples: Annotated[int, Option(min=0, help="For the bootstrap; 0 leaves it out.")] = 1000,
     device: options.Device = "cpu",
@@ -41,30 +49,44 @@ def evaluate(
     from spanlore.render.scores import evaluation_text
     from spanlore.scoring import evaluation
 
-    if predictions and (model or kb):
+    if predictions and (model or (kb and not report)):
         raise SpanloreError("There are both --predictions and --model or --kb. Give one of them.")
+    for source in (gold, predictions, against):
+        protect_input(source, report, "--report")
     documents = read_labelled([gold], input_format, encoding, columns)
+    read = partial(read_predictions, gold=documents, columns=prediction_columns)
+    others = read(Source(against, encoding)) if against else None
     if predictions:
-        predicted = read_predictions(Source(predictions, encoding), documents, prediction_columns)
+        predicted = read(Source(predictions, encoding))
     else:
+        from spanlore.render.progress import counted
         from spanlore.runtime.loading import load
 
         recognizer = load(model, kb=kb, device=device, threads=threads, memory=memory)
-        predicted = _predict(documents, recognizer)
-    scores = evaluation.evaluate(documents, predicted, resamples=resamples)
+        predicted = list(counted("Tagging", recognizer.tag_many(documents), len(documents)))
+    scores = evaluation.evaluate(documents, predicted, against=others, resamples=resamples)
     if scores.unlabelled.correct and not any(
         s.support and s.predicted for s in scores.types.values()
     ):
         logger.warning("Gold and predictions share no type, so only the unlabelled scores tell.")
     print(json.dumps(scores.to_dict(), indent=1) if as_json else evaluation_text(scores).rstrip())
+    if report:
+        title = f"{Path(predictions or model or 'The starter').name} on {gold.name}"
+        _write_report(report, title, scores, documents, predicted, kb)
 
 
-def _predict(documents: list[Document], recognizer: "Recognizer") -> list[Document]:
-    from spanlore.render.progress import progress_bar
+def _write_report(
+    path: Path,
+    title: str,
+    scores: "Evaluation",
+    gold: list[Document],
+    predicted: list[Document],
+    kb: Path | None,
+) -> None:
+    from spanlore.knowledge.base import Knowledge
+    from spanlore.render.report import report_lines
+    from spanlore.scoring.outcomes import outcomes
 
-    predicted = []
-    with progress_bar("Tagging", len(documents)) as advance:
-        for document in recognizer.tag_many(documents):
-            predicted.append(document)
-            advance()
-    return predicted
+    base = Knowledge.open(kb) if kb else None
+    write_chunks(report_lines(title, scores, list(outcomes(gold, predicted)), base), path)
+    logger.info("Wrote %s.", path)

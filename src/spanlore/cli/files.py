@@ -30,6 +30,10 @@ def write_labelled(
             print(chunk, end="")
 
 
-def protect_input(source: Path | None, output: Path | None) -> None:
-    if source and output and source.is_file() and output.is_file() and source.samefile(output):
-        raise SpanloreError(f"{output} is the input. Choose another --output.")
+def protect_input(source: Path | None, output: Path | None, flag: str = "--output") -> None:
+    if not source or not output:
+        return
+    if source.is_file() and output.is_file() and source.samefile(output):
+        raise SpanloreError(f"{output} is the input. Choose another {flag}.")
+    if source.is_dir() and output.resolve().is_relative_to(source.resolve()):
+        raise SpanloreError(f"{output} lies in the input's folder. Choose another {flag}.")

@@ -25,7 +25,12 @@ Memory = Annotated[
     ),
 ]
 Device = Annotated[str, Option(help="cpu, cuda or cuda:N.")]
-Threads = Annotated[int | None, Option(min=1, help="CPU cores to use.  [default: all]")]
+Threads = Annotated[
+    int | None, Option(min=1, help="CPU cores to use, or with --cluster for each worker.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Ray cluster: HOST:PORT, auto, or local for here.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 Format = Annotated[

@@ -2,25 +2,30 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from spanlore.cli import options
+from spanlore.cli.clusters import tagging_on
 from spanlore.cli.files import protect_input
-from spanlore.corpus.reading import ReadOptions, stream
+from spanlore.corpus.folders import parts_of
+from spanlore.corpus.reading import ReadOptions
 from spanlore.corpus.writing import WRITERS, write_chunks
 from spanlore.errors import SpanloreError
 from spanlore.storage.source import STDIN, Source
 from spanlore.text.document import Document
 
-OutputFormat = Literal["table", "jsonl", "csv", "conll", "tags", "html"]
+OutputFormat = Literal["table", "jsonl", "csv", "conll", "tags", "html", "label-studio"]
 
 
 def tag(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", show_default=False)] = None,
-    input: Annotated[Path | None, Option(metavar="FILE|-", help="A file of texts.")] = None,
+    input: Annotated[
+        Path | None, Option(metavar="FILE|-", help="A file of texts, or a folder.")
+    ] = None,
     model: options.Model = None,
     kb: options.Knowledge = None,
     format: Annotated[
@@ -36,6 +41,7 @@ def tag(
     device: options.Device = "cpu",
     threads: options.Threads = None,
     memory: options.Memory = None,
+    cluster: options.Cluster = None,
     batch_size: Annotated[
         int | None, Option(min=1, help="Texts to read before answering.  [default: 256]")
     ] = None,
@@ -55,22 +61,32 @@ def tag(
         raise SpanloreError('There is nothing to tag. Try: spanlore tag "eli lilly sued"')
     protect_input(input, output)
     kind = format or _default_format(output)
+    source = Source(input or Path(STDIN), encoding, on_error)
+    is_piped = not texts and str(source.path) == STDIN
+    if cluster and (texts or is_piped):
+        raise SpanloreError("A cluster reads files. Give it --input FILE or a folder.")
+    parts = parts_of(source, ReadOptions(input_format, column, columns, sheet))
+    types = [name.strip() for names in only for name in names.split(",")] if only else None
+    size = 1 if is_piped and sys.stdin.isatty() else batch_size
+    choices: dict[str, Any] = {"coarse": coarse, "threshold": threshold, "only": types}
+    loading = partial(load, model, kb=kb, device=device, threads=threads, memory=memory)
+    if cluster:
+        with tagging_on(cluster, parts, loading, choices) as tagged:
+            _write(tagged, kind, output, is_counted=True)
+        return
     documents: Iterable[Document]
     if texts:
         documents = [Document(text, id=str(number)) for number, text in enumerate(texts, 1)]
     else:
-        source = Source(input or Path(STDIN), encoding, on_error)
-        batch_size = 1 if str(source.path) == STDIN and sys.stdin.isatty() else batch_size
-        documents = stream(
-            source, ReadOptions(input_format, column, columns, sheet), labelled=False
-        )
-    recognizer = load(model, kb=kb, device=device, threads=threads, memory=memory)
-    types = [name.strip() for names in only for name in names.split(",")] if only else None
-    tagged = recognizer.tag_many(
-        documents, coarse=coarse, threshold=threshold, only=types, batch_size=batch_size
-    )
-    if not texts and sys.stderr.isatty() and (output or not sys.stdout.isatty()):
-        tagged = _counted(tagged)
+        documents = (document for part in parts for document in part.documents())
+    _write(loading().tag_many(documents, batch_size=size, **choices), kind, output, not texts)
+
+
+def _write(tagged: Iterable[Document], kind: str, output: Path | None, is_counted: bool) -> None:
+    if is_counted and sys.stderr.isatty() and (output or not sys.stdout.isatty()):
+        from spanlore.render.progress import counted
+
+        tagged = counted("Tagging", tagged)
     chunks = _chunks(tagged, kind, to_stdout=output is None)
     if output:
         write_chunks(chunks, output)
@@ -94,12 +110,3 @@ def _chunks(documents: Iterable[Document], kind: str, *, to_stdout: bool) -> Ite
     from spanlore.render.entities import page_lines, table_lines
 
     return page_lines(documents) if kind == "html" else table_lines(documents, to_stdout=to_stdout)
-
-
-def _counted(documents: Iterable[Document]) -> Iterator[Document]:
-    from spanlore.render.progress import progress_bar
-
-    with progress_bar("Tagging") as advance:
-        for document in documents:
-            yield document
-            advance()

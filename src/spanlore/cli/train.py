@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from spanlore.cli import options
+from spanlore.cli.clusters import training_on
 from spanlore.cli.files import read_labelled
 from spanlore.errors import needs_extra
 
@@ -22,6 +23,8 @@ def train(
     resume: options.Resume = False,
     dry_run: options.DryRun = False,
     device: options.TrainingDevice = "auto",
+    threads: options.Threads = None,
+    cluster: options.Cluster = None,
     input_format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     columns: options.Columns = None,
@@ -42,6 +45,7 @@ def train(
         with needs_extra("train", "Training"):
             print(plan_text(job, training_runs(job.system), output), end="\n\n", flush=True)
     if not dry_run:
-        run_job(job, output, device, resume=resume)
+        with training_on(cluster, device, threads) as (spread, here):
+            run_job(job, output, here, resume=resume, spread=spread)
         if reports := ModelFolder.open(output).manifest.reports:
             print(reports_text([report.model_dump() for report in reports]))

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from spanlore.cli import options
+from spanlore.cli.clusters import training_on
 from spanlore.cli.files import read_labelled
 from spanlore.errors import needs_extra
 
@@ -22,6 +23,8 @@ def tune(
     resume: options.Resume = False,
     dry_run: options.DryRun = False,
     device: options.TrainingDevice = "auto",
+    threads: options.Threads = None,
+    cluster: options.Cluster = None,
     input_format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     columns: options.Columns = None,
@@ -42,5 +45,6 @@ def tune(
         from spanlore.training import tuning
     print(plan_text(job, tuning_runs(job.system), output), end="\n\n", flush=True)
     if not dry_run:
-        trials = tuning.tune(job, output, find_device(device), resume=resume)
+        with training_on(cluster, device, threads) as (spread, here):
+            trials = tuning.tune(job, output, find_device(here), resume=resume, spread=spread)
         print(trials_text([trial.model_dump() for trial in trials]))

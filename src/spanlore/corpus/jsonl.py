@@ -2,8 +2,9 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from spanlore.corpus.records import is_accepted, to_document
 from spanlore.errors import SpanloreError
@@ -18,8 +19,19 @@ logger = logging.getLogger(__name__)
 def read_json(
     source: Source, lines: Iterator[Line], text_key: str | None, *, labelled: bool
 ) -> Iterator[Document]:
+    return read_records(source, json_records(source, lines), text_key, labelled=labelled)
+
+
+def read_records(
+    source: Source,
+    records: Iterable[tuple[int, int | None, Any]],
+    text_key: str | None,
+    *,
+    labelled: bool,
+) -> Iterator[Document]:
+    """Each record comes after its line, and its position if it is in an array."""
     kept = left_out = 0
-    for line, position, record in json_records(source, lines):
+    for line, position, record in records:
         origin = Origin(source.name, line, record=position)
         with source.record():
             if not isinstance(record, dict):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from spanlore.corpus.conll import read_rows, split_rows
-from spanlore.corpus.jsonl import read_json
+from spanlore.corpus.jsonl import read_json, read_records
 from spanlore.corpus.layout import looks_tagged
 from spanlore.corpus.tables import read_column
 from spanlore.errors import SpanloreError
@@ -17,7 +17,7 @@ from spanlore.storage.sheets import csv_rows, excel_rows
 from spanlore.storage.source import Line, Row, Source
 from spanlore.text.document import Document, Origin
 
-InputFormat = Literal["conll", "jsonl", "text", "csv", "tsv", "xlsx"]
+InputFormat = Literal["conll", "jsonl", "text", "csv", "tsv", "xlsx", "parquet"]
 
 _EXTENSIONS: dict[InputFormat, str] = {
     "conll": ".conll .conll03 .conll2003 .iob .iob2 .bio .bmes",
@@ -25,6 +25,7 @@ _EXTENSIONS: dict[InputFormat, str] = {
     "csv": ".csv",
     "tsv": ".tsv",
     "xlsx": ".xlsx .xlsm .xls .ods",
+    "parquet": ".parquet .pq",
 }
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*(\{|$))')
 _CONLL = re.compile(r"# id \S|-DOCSTART-|\S+ _ _( \S+)?\s*$|.*\t(O|[BI]-\S+)\s*$")
@@ -64,6 +65,10 @@ def stream(source: Source, options: ReadOptions, *, labelled: bool) -> Iterator[
     kind, lines = open_as(source, options.format, labelled=labelled)
     if kind == "jsonl":
         return read_json(source, lines, options.column, labelled=labelled)
+    if kind == "parquet":
+        from spanlore.corpus.parquet import parquet_records
+
+        return read_records(source, parquet_records(source), options.column, labelled=labelled)
     if kind == "text":
         return _read_lines(source, lines)
     if kind == "xlsx":

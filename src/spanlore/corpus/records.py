@@ -13,6 +13,7 @@ Record = Mapping[str, Any]
 _WORD_KEYS = ("tokens", "words")
 _TAG_KEYS = ("ner_tags", "tags", "labels")
 _SPAN_KEYS = ("entities", "spans", "label", "labels")
+LABEL_KEYS = {*_TAG_KEYS, *_SPAN_KEYS, "annotations"}
 _OWN_KEYS = {"id", "text", "entities", "word_offsets"}
 
 
@@ -38,6 +39,8 @@ def to_document(record: Record, text_key: str | None, *, labelled: bool) -> Docu
         entities, keys = _entities(record, document)
         document, used = replace(document, entities=entities), used | keys
     meta = {key: value for key, value in record.items() if key not in used}
+    if _is_task(record) and "lang" in record["data"]:
+        meta.setdefault("lang", record["data"]["lang"])
     if text_key not in (None, "text") and "text" in record:
         meta["input_text"] = record["text"]
     return replace(document, id=record.get("id"), meta=meta)

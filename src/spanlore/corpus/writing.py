@@ -1,4 +1,4 @@
-"""Documents as JSON Lines, CoNLL, bare tags or CSV."""
+"""Documents as JSON Lines, CoNLL, bare tags, CSV or Label Studio tasks."""
 
 import json
 import os
@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Literal
 
 from spanlore.corpus.csv_output import csv_lines
+from spanlore.corpus.label_studio import task_lines
 from spanlore.corpus.tags import tags_from_spans
 from spanlore.errors import SpanloreError
 from spanlore.storage.files import replacing
 from spanlore.text.alignment import words_and_spans
 from spanlore.text.document import Document
 
-FileFormat = Literal["jsonl", "conll", "tags", "csv"]
+FileFormat = Literal["jsonl", "conll", "tags", "csv", "label-studio"]
 Writer = Callable[[Iterable[Document]], Iterator[str]]
 
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")  # Legal in JSON, but `splitlines` cuts at them.
@@ -83,4 +84,5 @@ WRITERS: dict[str, Writer] = {
     "conll": conll_lines,
     "tags": tag_lines,
     "csv": csv_lines,
+    "label-studio": task_lines,
 }

@@ -9,12 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from spanlore.features.arrays import Array
 from spanlore.features.windows import Window
-from spanlore.text.document import Span
+from spanlore.text.document import Alternatives, Span
 
 HeadName = Literal[
     "clac-sequence", "clac-span", "crf", "nlpeople-spans", "nlpeople-types", "word-span"
 ]
 NO_ENTITY = ""  # The label with which a second stage turns a span down.
+_ALTERNATIVES, _LEAST_ALTERNATIVE = 3, 0.005
 
 
 class HeadSettings(BaseModel):
@@ -53,6 +54,13 @@ class Head(ABC):
     @abstractmethod
     def decode(self, window: Window, outputs: Sequence[Array]) -> list[Span]:
         """Spans that do not overlap, in order. The outputs may be padded at their ends."""
+
+    def alternatives(self, types: Array) -> Alternatives:
+        """The runners-up, from a probability for each label."""
+        ranked = np.argsort(-types, kind="stable")[1 : 1 + _ALTERNATIVES]
+        return tuple(
+            (self.labels[at], float(types[at])) for at in ranked if types[at] > _LEAST_ALTERNATIVE
+        )
 
 
 def softmax(scores: Array) -> Array:

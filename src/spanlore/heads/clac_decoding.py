@@ -16,7 +16,9 @@ def to_pieces(window: Window, spans: Iterable[Span]) -> list[Span]:
 def to_words(window: Window, piece_spans: Iterable[Span]) -> list[Span]:
     """Widen spans of pieces to whole words, and remove the overlaps."""
     likeliest: dict[tuple[int, int], Span] = {}
-    for first, last, label, probability, _ in sorted(piece_spans, key=lambda s: s.probability or 0):
+    for first, last, label, probability, *_ in sorted(
+        piece_spans, key=lambda s: s.probability or 0
+    ):
         edges = bisect_right(window.bounds, first) - 1, bisect_right(window.bounds, last) - 1
         likeliest[edges] = Span(*edges, label, probability)
 

@@ -30,6 +30,8 @@ class NlpeopleTypes(Head):
     def decode(self, window: Window, outputs: Sequence[Array]) -> list[Span]:
         classes = [NO_ENTITY, *self.labels]
         return [
-            Span(span.first, span.last, classes[row.argmax()], float(row.max()))
+            Span(*span[:2], classes[row.argmax()], float(row.max()))._replace(
+                alternatives=self.alternatives(row[1:])
+            )
             for span, row in zip(window.given, softmax(outputs[0]), strict=False)
         ]

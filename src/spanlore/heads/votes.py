@@ -16,7 +16,7 @@ def vote(answers: Sequence[Sequence[Span]]) -> list[Span]:
     ballots: dict[tuple[int, int], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     entries: dict[tuple[int, int, str], Link | None] = {}
     for spans in answers:
-        for first, last, label, probability, entry in spans:
+        for first, last, label, probability, entry, _ in spans:
             entries[first, last, label] = entries.get((first, last, label)) or entry
             ballots[first, last][label].append(1.0 if probability is None else probability)
     kept = []

@@ -38,7 +38,8 @@ class WordSpan(Head):
         def span(at: int) -> Span:
             first, last, label = int(firsts[at]), int(lasts[at]), int(types[at].argmax())
             entry = window.link(first, last, label) if window.link else None
-            return Span(first, last, self.labels[label], float(types[at, label]), entry)
+            others = self.alternatives(types[at])
+            return Span(first, last, self.labels[label], float(types[at, label]), entry, others)
 
         return without_overlaps(map(span, kept[np.argsort(-is_entity[kept], kind="stable")]))
 

@@ -31,10 +31,6 @@ def table_lines(documents: Iterable[Document], *, to_stdout: bool = True) -> Ite
 
 def page_lines(documents: Iterable[Document]) -> Iterator[str]:
     """One HTML file that loads nothing from elsewhere."""
-    from jinja2 import Environment, PackageLoader
+    from spanlore.render.templating import template
 
-    templates = Environment(
-        loader=PackageLoader("spanlore.render"), autoescape=True, keep_trailing_newline=True
-    )
-    page = templates.get_template("entities.html.jinja")
-    return page.generate(documents=documents, highlight=highlight)
+    return template("entities.html.jinja").generate(documents=documents, highlight=highlight)

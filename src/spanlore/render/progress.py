@@ -3,9 +3,9 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from rich.console import Console
 from rich.progress import (
@@ -18,6 +18,10 @@ from rich.progress import (
     TextColumn,
     TimeRemainingColumn,
 )
+
+from spanlore.workers import launched_rank
+
+T = TypeVar("T")
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -35,6 +39,13 @@ def progress_bar(title: str, total: int | None = None, done: int = 0) -> Iterato
     with _progress(MofNCompleteColumn(), TimeRemainingColumn(), note) as bar:
         task = bar.add_task(title, total=total, completed=done, note="")
         yield lambda by=1, *, note="": bar.update(task, advance=by, note=note)
+
+
+def counted(title: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
+    with progress_bar(title, total) as advance:
+        for item in items:
+            yield item
+            advance()
 
 
 @contextmanager
@@ -72,5 +83,5 @@ def _progress(*columns: ProgressColumn) -> Progress:
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
-        disable=not sys.stderr.isatty(),
+        disable=not sys.stderr.isatty() or bool(launched_rank()),
     )

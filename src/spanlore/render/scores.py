@@ -5,13 +5,26 @@ from collections.abc import Iterator, Mapping
 from rich.table import Table
 
 from spanlore.render.terminal import new_table, plain, rendered
+from spanlore.scoring.bootstrap import Difference
 from spanlore.scoring.evaluation import Evaluation
 from spanlore.scoring.measures import Score
 
 
 def evaluation_text(evaluation: Evaluation) -> str:
     """The breakdowns first, so that the totals are what stays on the screen."""
-    return "\n".join(map(rendered, _tables(evaluation)))
+    verdicts = (verdict(*each) for each in evaluation.differences.items())
+    return "\n".join([*map(rendered, _tables(evaluation)), *verdicts])
+
+
+def verdict(measure: str, gap: Difference) -> str:
+    """How a system's F1 compares with another's, in a sentence."""
+    low, high = (f"{100 * edge:+.2f}" for edge in gap.interval)
+    better = "better" if gap.difference > 0 else "worse"
+    return (
+        f"{measure.capitalize()}-F1 is {100 * gap.difference:+.2f} from the other system's "
+        f"{_percent(gap.other)} (95% interval {low} to {high}, p = {gap.p_value:.3f}): "
+        + (f"this one is {better}." if gap.is_significant else "that may be chance.")
+    )
 
 
 def _tables(evaluation: Evaluation) -> Iterator[Table]:

@@ -1,11 +1,13 @@
 """Platt scaling: a score of 0.8 is to mean that 8 in 10 such entities have right edges and type."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from spanlore.features.arrays import Array
+from spanlore.text.document import Entity
 
 _EDGE = 1e-6
 _PULL = 2.0  # Towards changing nothing, which matters on a dev set of a few entities.
@@ -23,6 +25,15 @@ class Curve(BaseModel):
 
     def __call__(self, score: float) -> float:
         return float(_sigmoid(self.slope * _logit(np.array(score)) + self.shift))
+
+    def applied(self, entity: Entity) -> Entity:
+        """Its alternatives keep their shares of what the score leaves, and stay below it."""
+        if entity.score is None:
+            return entity
+        score = self(entity.score)
+        scale = (1 - score) / max(1 - entity.score, _EDGE)
+        others = tuple((label, min(scale * each, score)) for label, each in entity.alternatives)
+        return replace(entity, score=score, alternatives=others)
 
     @classmethod
     def fitted(cls, scores: Sequence[float], are_right: Sequence[bool]) -> "Curve":

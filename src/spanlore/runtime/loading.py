@@ -32,7 +32,15 @@ def load(
     Members of an ensemble that do not fit into `memory` gigabytes take turns; the default is half
     of what is free.
     """
-    hardware, folder = Hardware(device, threads, memory), find_model(model)
+    hardware = Hardware(device, threads, memory)
+    return assemble(*open_both(model, kb), hardware)
+
+
+def open_both(
+    model: str | os.PathLike[str] | None, kb: str | os.PathLike[str] | None
+) -> tuple[ModelFolder, Knowledge | None]:
+    """A whole model's folder, and the base if the model can use one."""
+    folder = find_model(model)
     manifest = folder.manifest
     if manifest.stages[0].members[0].takes_spans:
         raise SpanloreError(f"{folder.path} is only a second stage. Name the whole model's folder.")
@@ -40,7 +48,7 @@ def load(
     if base and not manifest.needs_knowledge and not manifest.reads_vectors:
         logger.warning("This model has not learnt to use knowledge, so --kb makes no difference.")
         base = None
-    return assemble(folder, base, hardware)
+    return folder, base
 
 
 def assemble(folder: ModelFolder, base: Knowledge | None, hardware: Hardware) -> Recognizer:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from spanlore.corpus.datasets import as_documents
+from spanlore.corpus.records import Record
 from spanlore.features.contexts.retriever import Retriever
 from spanlore.features.sentence import cut_sentences
 from spanlore.knowledge.base import Knowledge
@@ -65,7 +67,7 @@ class Recognizer:
 
     def tag_many(
         self,
-        texts: Iterable[str | Document],
+        texts: Iterable[str | Document | Record],
         *,
         coarse: bool = False,
         threshold: float = 0,
@@ -79,7 +81,7 @@ class Recognizer:
         if isinstance(texts, str):
             raise TypeError("tag_many takes many texts. For one string, use tag.")
         select = Selection(self.labels, coarse, threshold, only)
-        batches = _batches(map(_as_document, texts), batch_size or self._batch_size)
+        batches = _batches(as_documents(texts, labelled=False), batch_size or self._batch_size)
         return (select(document) for batch in batches for document in self._tag_batch(batch))
 
     def _tag_batch(self, documents: Sequence[Document]) -> list[Document]:
@@ -92,10 +94,9 @@ class Recognizer:
         ]
 
     def _finished(self, entity: Entity, base: Knowledge | None) -> Entity:
-        score, curves = entity.score, self._calibration
-        if curves and score is not None:
-            score = (curves.informed if base and base.is_large else curves.plain)(score)
-        return replace(entity, score=score, is_looked_up=self._links and base is not None)
+        if curves := self._calibration:
+            entity = (curves.informed if base and base.is_large else curves.plain).applied(entity)
+        return replace(entity, is_looked_up=self._links and base is not None)
 
 
 def tag_documents(
@@ -114,17 +115,6 @@ def tag_documents(
         spans = [span.shifted(start) for start in own for span in next(rest).spans]
         tagged.append(replace(document, entities=entities_of(document.text, offsets, spans)))
     return tagged
-
-
-def _as_document(text: str | Document) -> Document:
-    if isinstance(text, str):
-        return Document(text)
-    if isinstance(text, Document):
-        return text
-    raise TypeError(
-        f"A text is a string or a Document, not {type(text).__name__}. "
-        "For a list of words use tag_words, and for a list of texts use tag_many."
-    )
 
 
 def _batches(documents: Iterable[Document], size: int) -> Iterator[list[Document]]:

@@ -1,14 +1,48 @@
 """How far F1 would move on another sample of as many sentences."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from spanlore.scoring.measures import Pair
+from spanlore.scoring.measures import Pair, by_type, macro, micro
+
+_MEASURES = {"macro": macro, "micro": micro}
+_LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One system's F1 minus the `other`'s, with its 95% interval and two-sided p-value."""
+
+    other: float
+    difference: float
+    interval: tuple[float, float]
+    p_value: float
+    is_significant: bool
 
 
 def f1_intervals(pairs: Sequence[Pair], resamples: int) -> dict[str, tuple[float, float]]:
     """95% percentile intervals of macro and micro F1. The same input gives the same interval."""
+    return dict(zip(_MEASURES, map(_interval, _f1_samples(pairs, resamples)), strict=True))
+
+
+def f1_differences(
+    pairs: Sequence[Pair], others: Sequence[Pair], resamples: int
+) -> dict[str, Difference]:
+    """A paired bootstrap: both systems are scored on the same resamples of the sentences."""
+    gaps, differences = _f1_samples(pairs, resamples) - _f1_samples(others, resamples), {}
+    for (name, measure), own in zip(_MEASURES.items(), gaps, strict=True):
+        f1, other = measure(by_type(pairs)).f1, measure(by_type(others)).f1
+        contrary = int(min((own <= 0).sum(), (own >= 0).sum()))
+        p_value = min(2 * (contrary + 1) / (resamples + 1), 1.0)
+        differences[name] = Difference(other, f1 - other, _interval(own), p_value, p_value < _LEVEL)
+    return differences
+
+
+def _f1_samples(pairs: Sequence[Pair], resamples: int) -> NDArray[np.float64]:
+    """[measures, resamples]. The draws depend only on the number of sentences."""
     labels: dict[str, int] = {}
     mentions = [
         (sentence, labels.setdefault(mention[2], len(labels)), mention in shared)
@@ -26,5 +60,9 @@ def f1_intervals(pairs: Sequence[Pair], resamples: int) -> dict[str, tuple[float
         hits = np.bincount(types, drawn[sentences] * is_correct)
         if totals.any():
             sample[:] = (hits[totals > 0] / totals[totals > 0]).mean(), hits.sum() / totals.sum()
-    low, high = np.percentile(samples, [2.5, 97.5], axis=0).tolist()
-    return {"macro": (low[0], high[0]), "micro": (low[1], high[1])}
+    return samples.T
+
+
+def _interval(samples: NDArray[np.float64]) -> tuple[float, float]:
+    low, high = np.percentile(samples, [100 * _LEVEL / 2, 100 - 100 * _LEVEL / 2]).tolist()
+    return low, high

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from spanlore.errors import SpanloreError
-from spanlore.scoring.bootstrap import f1_intervals
+from spanlore.scoring.bootstrap import Difference, f1_differences, f1_intervals
 from spanlore.scoring.measures import Pair, Score, by_type, macro, micro, relabelled
 from spanlore.scoring.pairing import pair_up
 from spanlore.text.document import Document
@@ -26,6 +26,7 @@ class Evaluation:
     coarse: "Evaluation | None" = None
     subsets: Mapping[str, "Evaluation"] = field(default_factory=dict)
     languages: Mapping[str, "Evaluation"] = field(default_factory=dict)
+    differences: Mapping[str, Difference] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """What `spanlore evaluate --json` prints."""
@@ -41,20 +42,27 @@ class Evaluation:
         for name, parts in (("subsets", self.subsets), ("languages", self.languages)):
             if parts:
                 record[name] = {key: part.to_dict() for key, part in parts.items()}
+        if self.differences:
+            record["differences"] = {name: asdict(each) for name, each in self.differences.items()}
         return record
 
 
 def evaluate(
-    gold: Iterable[Document], predicted: Iterable[Document], *, resamples: int = 1000
+    gold: Iterable[Document],
+    predicted: Iterable[Document],
+    *,
+    against: Iterable[Document] | None = None,
+    resamples: int = 1000,
 ) -> Evaluation:
-    """Score `predicted` against `gold`, sentence by sentence in order.
-
-    `resamples` sizes the bootstrap behind the 95% intervals of F1; 0 leaves them out.
-    """
+    if against is not None and not resamples:
+        raise SpanloreError(
+            "Comparing two systems needs the bootstrap. Give more than 0 resamples."
+        )
     gold = list(gold)
     if not gold:
         raise SpanloreError("There are no gold sentences to score against. Check the file.")
     pairs = pair_up(gold, list(predicted))
+    others = None if against is None else pair_up(gold, list(against))
     whole = _evaluation(pairs)
     groups = {label: group_of(label) for label in whole.types}
     subsets = ["noisy" if document.meta.get("noisy") is True else "clean" for document in gold]
@@ -64,6 +72,7 @@ def evaluate(
         coarse=_evaluation(relabelled(pairs, groups)) if has_groups(set(groups)) else None,
         subsets=_parts(pairs, subsets) if any("noisy" in each.meta for each in gold) else {},
         languages=_parts(pairs, [document.lang for document in gold]),
+        differences=f1_differences(pairs, others, resamples) if others else {},
     )
 
 

@@ -41,6 +41,7 @@ class Source:
     path: Path
     encoding: str = "utf-8"
     on_error: OnError = "stop"
+    warn: Callable[[str], None] = field(default=logger.warning, repr=False)
     skipped: int = field(default=0, init=False)
     _file: IO[bytes] | None = field(default=None, init=False)
 
@@ -112,7 +113,7 @@ class Source:
             if self.on_error == "stop":
                 raise
             self.skipped += 1
-            logger.warning("Skipped %s", error)
+            self.warn(f"Skipped {error}")
 
     def _read_line(self, file: TextIO, number: int) -> str:
         try:

@@ -16,6 +16,9 @@ class Link(NamedTuple):
     lang: str
 
 
+Alternatives = tuple[tuple[str, float], ...]  # The next likeliest labels, with their scores.
+
+
 class Span(NamedTuple):
     """An entity counted in words, `first` to `last` inclusive: the form in which models answer."""
 
@@ -24,9 +27,10 @@ class Span(NamedTuple):
     label: str
     probability: float | None = None
     entry: Link | None = None
+    alternatives: Alternatives = ()
 
     def shifted(self, by: int) -> "Span":
-        return Span(self.first + by, self.last + by, self.label, self.probability, self.entry)
+        return self._replace(first=self.first + by, last=self.last + by)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +47,7 @@ class Entity:
     score: float | None = None
     entry: Link | None = field(default=None, kw_only=True)
     is_looked_up: bool = field(default=False, kw_only=True, repr=False, compare=False)
+    alternatives: Alternatives = field(default=(), kw_only=True, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         record = {"start": self.start, "end": self.end, "text": self.text, "label": self.label}
@@ -126,7 +131,11 @@ def entities_of(text: str, words: Sequence[Offsets], spans: Iterable[Span]) -> t
     """Turn spans of words into entities with offsets."""
     edges = ((words[span.first][0], words[span.last][1], span) for span in spans)
     return tuple(
-        Entity(start, end, text[start:end], span.label, span.probability, entry=span.entry)
+        Entity(
+            *(start, end, text[start:end], span.label, span.probability),
+            entry=span.entry,
+            alternatives=span.alternatives,
+        )
         for start, end, span in edges
     )
 

@@ -1,27 +1,31 @@
 """`train` and `export`. PyTorch is imported only once the input has passed its checks."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from spanlore.corpus.datasets import Documents
 from spanlore.errors import SpanloreError, needs_extra
 from spanlore.runtime.folder import MANIFEST, ModelFolder
 from spanlore.runtime.loading import load
 from spanlore.runtime.manifest import Precision
 from spanlore.runtime.recognizer import Recognizer
 from spanlore.storage.folders import writing_to
-from spanlore.text.document import Document
 from spanlore.training.job import Job, prepare_job
 from spanlore.training.parent import find_parent
 from spanlore.training.publishing import Publisher
+from spanlore.workers import launched_rank
+
+if TYPE_CHECKING:
+    from spanlore.training.run import Spread
 
 
 def train(
-    documents: Iterable[Document],
+    documents: Documents,
     *,
     output: str | os.PathLike[str],
-    dev: Iterable[Document] | None = None,
+    dev: Documents | None = None,
     recipe: str | os.PathLike[str] | None = None,
     start_from: str | os.PathLike[str] | None = None,
     encoder: str | os.PathLike[str] | None = None,
@@ -42,19 +46,27 @@ def train(
     return load(Path(output), kb=kb if job.data.retriever else None)
 
 
-def run_job(job: Job, output: Path, device: str, *, resume: bool) -> None:
+def run_job(
+    job: Job, output: Path, device: str, *, resume: bool, spread: "Spread | None" = None
+) -> None:
     parent = job.system.first.start_from
     if parent and find_parent(parent).path.resolve() == output.resolve():
         raise SpanloreError(f"{output} is the model to start from. Choose another --output.")
     with needs_extra("train", "Training"):
         from spanlore.networks.devices import find_device
-        from spanlore.training.run import run_member
+        from spanlore.training.run import run_elsewhere, run_member
         from spanlore.training.stages import run_stages
-    target, first = find_device(device), job.system.first
-    if job.system.is_one_member:
-        run_member(job.data, first, output, target, resume=resume, is_whole_model=True)
+    if launched_rank() is not None and (spread or not job.system.is_one_member):
+        raise SpanloreError(
+            "accelerate launch trains one member. For several, leave it out and use --cluster."
+        )
+    if not job.system.is_one_member:
+        run_stages(job, output, find_device(device), resume=resume, spread=spread)
+    elif spread:
+        run_elsewhere(job.data, job.system.first, output, spread, resume=resume)
     else:
-        run_stages(job, output, target, resume=resume)
+        target = find_device(device)
+        run_member(job.data, job.system.first, output, target, resume=resume, is_whole_model=True)
 
 
 def export(

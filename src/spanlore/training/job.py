@@ -2,14 +2,14 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from spanlore.corpus.datasets import Documents, as_documents
 from spanlore.features.contexts.query import NOT_PASTED
 from spanlore.features.contexts.retriever import Retriever
 from spanlore.runtime.loading import open_knowledge
-from spanlore.text.document import Document
 from spanlore.training.data import TrainingData, prepare
 from spanlore.training.parent import checksums, find_parent, system_from
 from spanlore.training.reach import out_of_reach
@@ -25,8 +25,8 @@ class Job:
 
 
 def prepare_job(
-    documents: Iterable[Document],
-    dev: Iterable[Document] | None,
+    documents: Documents,
+    dev: Documents | None,
     recipe: str | os.PathLike[str] | None,
     encoder: str | os.PathLike[str] | None,
     settings: Mapping[str, Any] | None,
@@ -47,7 +47,8 @@ def prepare_job(
     elif not base and "vectors" in contexts:
         logger.info("There is no --kb, so this model will not learn to use a knowledge base.")
         system = system.without_vectors()
-    data = prepare(documents, dev, system.first)
+    held = None if dev is None else as_documents(dev, labelled=True)
+    data = prepare(as_documents(documents, labelled=True), held, system.first)
     for limit in out_of_reach([*data.train, *data.dev], system.first):
         logger.warning("%s", limit)
     if base and "infobox" in contexts and data.is_multilingual and not len(base.translations):

@@ -23,6 +23,7 @@ from spanlore.training.data import TrainingData
 from spanlore.training.optimization import Stepper
 from spanlore.training.recipe import Recipe
 from spanlore.training.run_folder import RunFolder
+from spanlore.training.team import Team
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class Loop:
     recipe: Recipe
     folder: RunFolder
     stepper: Stepper
+    team: Team
 
     def run(self) -> Position:
         """Train until the last epoch or early stopping. The folder keeps the best epoch."""
@@ -55,7 +57,9 @@ class Loop:
                 break
             batches = epoch_batches(sentences, windows, self.recipe, done + 1)
             self._train_epoch(batches, position, epochs)
-            self._end_epoch(position, epochs)
+            if self.team.is_first:
+                self._end_epoch(position, epochs)
+            position = self.team.from_first(position)
         return position
 
     def _has_stalled(self, position: Position) -> bool:
@@ -70,7 +74,7 @@ class Loop:
         with progress_bar(f"Epoch {done + 1}/{epochs}", len(batches), position.batch) as advance:
             for batch in batches[position.batch :]:
                 started = time.monotonic()
-                torch.manual_seed(hash((self.recipe.seed, done, position.batch)))
+                torch.manual_seed(hash((self.recipe.seed, done, position.batch)) ^ self.team.rank)
                 loss = self.stepper.step(batch, (done + position.batch / len(batches)) / epochs)
                 if not math.isfinite(loss):
                     raise self._divergence(position)
@@ -78,7 +82,8 @@ class Loop:
                 position.loss_sum += loss
                 position.seconds += time.monotonic() - started
                 advance(note=f"loss {position.loss_sum / position.batch:.3f}")
-                if time.monotonic() - saved >= 60 * self.recipe.checkpoint_minutes:
+                is_due = time.monotonic() - saved >= 60 * self.recipe.checkpoint_minutes
+                if is_due and self.team.is_first:
                     self._save(position)
                     saved = time.monotonic()
 

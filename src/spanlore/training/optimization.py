@@ -4,18 +4,21 @@ import math
 from collections.abc import Sequence
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
 
 from spanlore.errors import SpanloreError
 from spanlore.networks.member import MemberNetwork
 from spanlore.training.batches import Example
 from spanlore.training.recipe import Recipe
+from spanlore.training.team import Team
 
 
 class Stepper:
-    def __init__(self, network: MemberNetwork, recipe: Recipe, device: torch.device) -> None:
-        self._recipe = recipe
+    def __init__(
+        self, network: MemberNetwork, recipe: Recipe, device: torch.device, team: Team
+    ) -> None:
+        self._recipe, self._team = recipe, team
         self._accelerator = _accelerator(recipe, device)
         self._network = self._accelerator.prepare(network)
         self.optimizer = torch.optim.AdamW(_parameter_groups(network, recipe), fused=True)
@@ -30,8 +33,9 @@ class Stepper:
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * rate_factor(self._recipe, progress)
         self._optimizer.zero_grad()
-        loss = self._network.train()(*zip(*batch, strict=True))
-        if not loss.isfinite():
+        own, weight = self._team.share(batch)
+        loss = self._network.train()(*zip(*own, strict=True)) * weight
+        if not math.isfinite(of_batch := self._team.mean(loss)):
             return math.nan
         self._accelerator.backward(loss)
         limit = self._recipe.clip_norm or math.inf
@@ -39,7 +43,7 @@ class Stepper:
         if not norm.isfinite() and self.scaler is None:  # In fp16 the scaler skips such a step.
             return math.nan
         self._optimizer.step()
-        return float(loss.item())
+        return of_batch
 
 
 def rate_factor(recipe: Recipe, progress: float) -> float:
@@ -63,7 +67,11 @@ def _accelerator(recipe: Recipe, device: torch.device) -> Accelerator:
             )
     # accelerate keeps the first run's device and precision for the whole process otherwise.
     AcceleratorState._reset_state(reset_partial_state=True)
-    return Accelerator(cpu=device.type == "cpu", mixed_precision=precision)
+    # A batch for which the base knows nothing leaves the rescorer unused.
+    handlers = [DistributedDataParallelKwargs(find_unused_parameters=True)]
+    return Accelerator(
+        cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=handlers
+    )
 
 
 def _parameter_groups(network: MemberNetwork, recipe: Recipe) -> list[dict[str, object]]:

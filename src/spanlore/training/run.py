@@ -1,6 +1,7 @@
 """One member's run: from checked data to a published model folder."""
 
 import logging
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import torch
@@ -19,8 +20,14 @@ from spanlore.training.optimization import Stepper
 from spanlore.training.publishing import Publisher
 from spanlore.training.recipe import Recipe
 from spanlore.training.retrieval import empty_share
-from spanlore.training.run_folder import RunFolder, best_folder, with_results, write_tokenizer
+from spanlore.training.run_folder import LOG, RunFolder, best_folder, with_results, write_tokenizer
 from spanlore.training.starting import Start
+from spanlore.training.team import Team
+
+_MARKS = (MANIFEST, resuming.PLAN)
+# Does named runs on other machines, each given its device, and yields their names as they end.
+# The path is one that each machine must see.
+Spread = Callable[[Mapping[str, Callable[[str], None]], Path], Iterator[str]]
 
 logger = logging.getLogger(__name__)
 
@@ -35,9 +42,14 @@ def run_member(
     is_whole_model: bool,
 ) -> None:
     """Only a member that `is_whole_model` is exported and calibrated here."""
-    with writing_to(output, marks=(MANIFEST, resuming.PLAN)):
-        plan = resuming.Plan(data=data.fingerprint(), recipe=recipe.table(public=True))
+    team, device = Team.joined(device)
+    if not team.is_first:
+        _follow(data, recipe, device, team)
+        return
+    with writing_to(output, marks=_MARKS):
+        plan = _plan(data, recipe)
         if resuming.is_finished(output, plan, resume=resume):
+            team.from_first(None)
             logger.info("The run in %s has finished already.", output)
             return
         start = Start(recipe)
@@ -49,7 +61,8 @@ def run_member(
             knowledge=data.knowledge_facts(),
             stages=[Stage(members=[_member(data, recipe, start.pretrained, tokenizer)])],
         )
-        position = _loop(data, recipe, start, RunFolder(output, manifest), device).run()
+        folder = team.from_first(RunFolder(output, manifest))
+        position = _loop(data, recipe, start, folder, device, team).run()
         best = ModelFolder.open(best_folder(output))
         finished = with_results(best.manifest, position).changed(recipe=manifest.recipe)
         publisher = Publisher(output, recipe.precision if is_whole_model else None, takes_over=True)
@@ -58,8 +71,37 @@ def run_member(
             finished = calibrated(output, finished, data, str(device))
         publisher.publish(finished)
         resuming.finish(output)
+    team.from_first(None)
     score = 100 * position.best_scores["macro"]["f1"]
     logger.info("Wrote %s: epoch %d, with dev macro-F1 %.1f.", output, position.best_epoch, score)
+
+
+def run_elsewhere(
+    data: TrainingData, recipe: Recipe, output: Path, spread: Spread, *, resume: bool
+) -> None:
+    """A whole model's one member. The folder is made ready here, so that every try can resume."""
+    with writing_to(output, marks=_MARKS):
+        if not resuming.is_finished(output, plan := _plan(data, recipe), resume=resume):
+            resuming.begin(output, plan)
+
+    def run(device: str) -> None:
+        run_member(data, recipe, output, torch.device(device), resume=True, is_whole_model=True)
+
+    logger.info("The run has gone to the cluster. %s logs its epochs.", output / LOG)
+    list(spread({"": run}, output))
+    logger.info("Wrote %s.", output)
+
+
+def _follow(data: TrainingData, recipe: Recipe, device: torch.device, team: Team) -> None:
+    """Take the first process's steps, and wait until it has written the model."""
+    folder: RunFolder | None = team.from_first(None)
+    if folder:
+        _loop(data, recipe, Start(recipe), folder, device, team).run()
+        team.from_first(None)
+
+
+def _plan(data: TrainingData, recipe: Recipe) -> resuming.Plan:
+    return resuming.Plan(data=data.fingerprint(), recipe=recipe.table(public=True))
 
 
 def _member(
@@ -94,6 +136,7 @@ def _loop(
     start: Start,
     folder: RunFolder,
     device: torch.device,
+    team: Team,
 ) -> Loop:
     member = folder.manifest.member
     network = start.network(member)
@@ -104,7 +147,7 @@ def _loop(
     )
     if recipe.context not in NOT_PASTED:
         _retrieve(inputs, data)
-    return Loop(network, inputs, data, recipe, folder, Stepper(network, recipe, device))
+    return Loop(network, inputs, data, recipe, folder, Stepper(network, recipe, device, team), team)
 
 
 def _retrieve(inputs: InputMaker, data: TrainingData) -> None:

@@ -23,12 +23,15 @@ from spanlore.training.plan import training_runs
 from spanlore.training.publishing import Publisher
 from spanlore.training.recipe import Recipe
 from spanlore.training.reports import stage_report
+from spanlore.training.run import Spread
 from spanlore.training.system import SPANS
 
 logger = logging.getLogger(__name__)
 
 
-def run_stages(job: Job, output: Path, device: torch.device, *, resume: bool) -> None:
+def run_stages(
+    job: Job, output: Path, device: torch.device, *, resume: bool, spread: Spread | None = None
+) -> None:
     with writing_to(output, marks=(MANIFEST, resuming.PLAN)):
         recipe = {k: v for k, v in job.system.table(public=True).items() if k != "grid"}
         plan = resuming.Plan(data=job.data.fingerprint(), recipe=recipe)
@@ -36,11 +39,14 @@ def run_stages(job: Job, output: Path, device: torch.device, *, resume: bool) ->
             logger.info("The run in %s has finished already.", output)
             return
         resuming.begin(output, plan)
-        members = Members(output, device, sum(each.runs for each in training_runs(job.system)))
+        members = Members(
+            output, device, sum(each.runs for each in training_runs(job.system)), spread
+        )
         data, stages, reports = job.data, [], []
         for name, recipes in job.system.stages.items():
             own, combine = data.untyped() if name == SPANS else data, recipes[0].combine
             seeded = {member_name(name, each): each for r in recipes for each in r.by_seed()}
+            members.train_ahead({key: (each, own) for key, each in seeded.items()})
             trained = {key: members.train(key, each, own) for key, each in seeded.items()}
             stages.append((folders := survivors(trained.values()), combine))
             reports.append(stage_report(members, trained, combine, own))
@@ -78,11 +84,15 @@ def hand_over(
     if not folds:
         return second_stage_data(data, spans("train", first, data.train), dev)
     homes = [zlib.crc32(each.text.encode(errors="replace")) % folds for each in data.train]
-    predicted = []
+    runs = []
     for fold in range(folds):
-        inside = [each for each, at in zip(data.train, homes, strict=True) if at == fold]
         others = [each for each, at in zip(data.train, homes, strict=True) if at != fold]
         own = replace(data, train=others).untyped()
-        trained = [members.train(member_name(f"fold{fold + 1}", r), r, own) for r in recipes]
+        runs.append({member_name(f"fold{fold + 1}", each): (each, own) for each in recipes})
+    members.train_ahead({name: run for of_fold in runs for name, run in of_fold.items()})
+    predicted = []
+    for fold, of_fold in enumerate(runs):
+        inside = [each for each, at in zip(data.train, homes, strict=True) if at == fold]
+        trained = [members.train(name, *run) for name, run in of_fold.items()]
         predicted.append(iter(spans(f"fold{fold + 1}", survivors(trained), inside)))
     return second_stage_data(data, [next(predicted[at]) for at in homes], dev)

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import tomli_w
 import torch
 from pydantic import BaseModel
 
+from spanlore.errors import SpanloreError
 from spanlore.runtime.folder import CHECKPOINT, ModelFolder
 from spanlore.storage.files import write_text
 from spanlore.storage.folders import writing_to
@@ -21,8 +22,10 @@ from spanlore.training.job import Job
 from spanlore.training.members import Members, member_name, survivors
 from spanlore.training.plan import tuning_runs
 from spanlore.training.recipe import Recipe
+from spanlore.training.run import Spread
 from spanlore.training.stages import hand_over
 from spanlore.training.system import SPANS, System
+from spanlore.workers import launched_rank
 
 RESULTS, WINNER = "tuning.json", "recipe.toml"
 
@@ -47,17 +50,24 @@ class Results(BaseModel):
     is_finished: bool = False
 
 
-def tune(job: Job, output: Path, device: torch.device, *, resume: bool) -> list[Trial]:
+def tune(
+    job: Job, output: Path, device: torch.device, *, resume: bool, spread: Spread | None = None
+) -> list[Trial]:
     """A second stage is tried on the spans that the first one's winners vote for."""
+    if launched_rank() is not None:
+        raise SpanloreError("accelerate launch trains one member. To tune, use --cluster.")
     with writing_to(output, marks=(RESULTS,)):
         results = _earlier(job, output, resume=resume)
         if results.is_finished:
             return list(results.trials.values())
-        members = Members(output, device, sum(each.runs for each in tuning_runs(job.system)))
+        members = Members(
+            output, device, sum(each.runs for each in tuning_runs(job.system)), spread
+        )
         search, data, winners = _Search(job.system, members, results), job.data, {}
         search.save()
         for stage, recipes in job.system.stages.items():
             own = data.untyped() if stage == SPANS else data
+            search.try_ahead(stage, recipes, own)
             best = dict(search.best(stage, recipe, own) for recipe in recipes)
             winners[stage] = list(best.values())
             if stage == SPANS:
@@ -93,12 +103,16 @@ class _Search:
     members: Members
     results: Results
 
+    def try_ahead(self, stage: str, recipes: Sequence[Recipe], data: TrainingData) -> None:
+        points = (each for recipe in recipes for each in self._points(stage, recipe).items())
+        tried = self.results.trials
+        self.members.train_ahead(
+            {name: (point.by_seed()[0], data) for name, point in points if name not in tried}
+        )
+
     def best(self, stage: str, recipe: Recipe, data: TrainingData) -> tuple[str, Recipe]:
         """The winning run's name and recipe. Only its weights stay on disk."""
-        points = {
-            f"{member_name(stage, recipe)}-point{number}": point
-            for number, point in enumerate(self.system.points(recipe), 1)
-        }
+        points = self._points(stage, recipe)
         trials, winner = self.results.trials, next(iter(points))
         for name, point in points.items():
             if name in trials:
@@ -115,6 +129,12 @@ class _Search:
 
     def save(self) -> None:
         write_text(self.members.output / RESULTS, self.results.model_dump_json(indent=1) + "\n")
+
+    def _points(self, stage: str, recipe: Recipe) -> dict[str, Recipe]:
+        return {
+            f"{member_name(stage, recipe)}-point{number}": point
+            for number, point in enumerate(self.system.points(recipe), 1)
+        }
 
     def _try(self, name: str, stage: str, point: Recipe, data: TrainingData) -> Trial:
         folder = self.members.train(name, point.by_seed()[0], data)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import chain, zip_longest
+from pathlib import Path
 
 from spanlore.features.contexts import matched, nearest
 from spanlore.features.contexts.query import ContextName, Query
@@ -30,8 +31,12 @@ class Retriever:
         self._answers: dict[tuple[ContextName, Query], Sequence[str]] = {}
         self.clues = lru_cache(cached_names)(partial(find_clues, base))
 
+    def __reduce__(self) -> tuple[Callable[[Path], "Retriever"], tuple[Path]]:
+        """Another process opens the base for itself."""
+        return _opened, (self.base.path.absolute(),)
+
     def renewed(self) -> "Retriever":
-        """One for the next batch. It keeps the clues, which are bounded, unless the base changed."""
+        """One for the next batch. It keeps the cached clues, unless the base has changed."""
         renewed = Retriever(self.base.latest(), self.clues.cache_info().maxsize or 0)
         if renewed.base is self.base:
             renewed.clues = self.clues
@@ -48,6 +53,10 @@ class Retriever:
         if (name, query) not in self._answers:
             self._answers[name, query] = _distinct(CONTEXTS[name](self.base, query))
         return self._answers[name, query]
+
+
+def _opened(path: Path) -> Retriever:
+    return Retriever(Knowledge.open(path))
 
 
 def _distinct(texts: Iterable[str | None]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Tagging and training on a Ray cluster."""

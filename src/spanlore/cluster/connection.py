@@ -1,0 +1,126 @@
+"""Joining a Ray cluster, or starting one here. Ray's quirks end in this file."""
+
+import logging
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from spanlore.errors import SpanloreError, first_line, needs_extra
+
+LOCAL = "local"
+
+# Nothing is reported to Ray's makers, and a wrong address fails in seconds.
+os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+os.environ.setdefault("RAY_py_gcs_connect_timeout_s", "5")
+os.environ.setdefault("RAY_gcs_server_request_timeout_seconds", "5")
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """Ray's errors in this block become ours."""
+    if address == LOCAL:
+        os.environ.update(private_cluster())  # Ray reads some of this on import.
+    elif "://" in address:
+        raise SpanloreError(
+            f"{address} is for Ray's client, which cannot run Ray Data. Run this on a node of the "
+            "cluster, with --cluster auto or the head's HOST:PORT."
+        )
+    with needs_extra("cluster", "--cluster"):
+        import ray
+
+    with ExitStack() as stack:
+        stack.callback(ray.shutdown)
+        try:
+            if address == LOCAL:
+                _start(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            else:
+                _join(address)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            raise SpanloreError(
+                f"Cannot reach a Ray cluster at {address} ({first_line(error)}). Check that 'ray "
+                "start' has run on this machine, or use --cluster local."
+            ) from error
+        try:
+            yield
+        except ray.exceptions.RayError as error:
+            raise _ours(error) from error
+
+
+def private_cluster() -> dict[str, str]:
+    """The environment of a cluster on loopback that only those who share it can use."""
+    return {
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, it holds on Linux too.
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(),
+    }
+
+
+def quiet_home(folder: Path) -> dict[str, str]:
+    """The environment for a head node that does not ask cloud metadata services where it runs.
+
+    Even with its usage reports off, Ray does so unless its home holds a cluster's configuration.
+    """
+    (folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    return {"HOME": str(folder), "USERPROFILE": str(folder)}
+
+
+def node_resources(name: str) -> list[int]:
+    """How many `CPU` or `GPU` each living node has, without the nodes that have none."""
+    import ray
+
+    counts = (node["Resources"].get(name, 0) for node in ray.nodes() if node["Alive"])
+    return [int(count) for count in counts if count >= 1]
+
+
+def check_room(cores: int, *, needs_gpu: bool) -> None:
+    """Ray would wait for ever for a node that fits."""
+    if cores > max(node_resources("CPU"), default=0) or (needs_gpu and not node_resources("GPU")):
+        raise SpanloreError(
+            f"No node of the cluster has {cores} cores{' and a GPU' * needs_gpu}. Add a node, or "
+            "change --threads or --device."
+        )
+
+
+def enter(folder: Path) -> None:
+    """Make relative paths mean in a worker what they mean where the command runs."""
+    if folder.is_dir():
+        os.chdir(folder)
+
+
+def _start(home: Path) -> None:
+    changes = quiet_home(home)
+    of_workers = dict.fromkeys(changes, str(Path.home()))
+    with _environment(changes):
+        _join(LOCAL, include_dashboard=False, runtime_env={"env_vars": of_workers})
+
+
+def _join(address: str, **options: Any) -> None:
+    import ray
+
+    ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+
+
+@contextmanager
+def _environment(changes: Mapping[str, str]) -> Iterator[None]:
+    before = {key: os.environ[key] for key in changes if key in os.environ}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for key in changes:
+            del os.environ[key]
+        os.environ.update(before)
+
+
+def _ours(error: Exception) -> SpanloreError:
+    cause = getattr(error, "cause", None) or error
+    if isinstance(cause, SpanloreError):
+        return SpanloreError(f"On a node of the cluster: {cause}")
+    return SpanloreError(
+        f"The cluster failed ({type(cause).__name__}: {first_line(cause)}). Check that every node "
+        "has this version of Spanlore and enough memory."
+    )

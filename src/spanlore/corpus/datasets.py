@@ -1,0 +1,68 @@
+"""Hugging Face `datasets`, and other collections of records, as documents."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from spanlore.corpus.records import LABEL_KEYS, Record, to_document
+from spanlore.errors import SpanloreError
+from spanlore.text.alignment import check_entities
+from spanlore.text.document import Document, Origin
+
+Documents = Iterable[Document | Record]
+
+
+def as_documents(
+    source: Iterable[str | Document | Record], *, labelled: bool
+) -> Iterator[Document]:
+    """A data set is known by its `features`, so the library need not be installed."""
+    if isinstance(source, Mapping):
+        raise SpanloreError(
+            f"This is a mapping with the keys {', '.join(map(str, list(source)[:5]))}, not a "
+            "collection of texts. Of a DatasetDict, give one split, such as data['train']."
+        )
+    features = getattr(source, "features", None) or {}
+    for number, item in enumerate(source, 1):
+        if isinstance(item, Document):
+            yield item
+        elif isinstance(item, Mapping):
+            yield _document(item, features, Origin("<data set>", number), labelled)
+        elif isinstance(item, str) and not labelled:
+            yield Document(item)
+        else:
+            raise TypeError(
+                f"Item {number} is a {type(item).__name__}, not a Document or a record. For a "
+                "list of words use tag_words, for many texts use tag_many, and for a file use read."
+            )
+
+
+def _document(row: Record, features: Mapping[str, Any], origin: Origin, labelled: bool) -> Document:
+    try:
+        if labelled and not row.keys() & LABEL_KEYS:
+            raise ValueError(
+                f"the record has no labels, only {', '.join(list(row)[:12])}. Rename their "
+                "column to ner_tags or entities."
+            )
+        record = {
+            key: _plain(value, features.get(key)) if labelled and key in LABEL_KEYS else value
+            for key, value in row.items()
+        }
+        document = replace(to_document(record, None, labelled=labelled), origin=origin)
+    except ValueError as error:
+        raise SpanloreError(f"{origin}: {error}") from None
+    check_entities(document)
+    return document
+
+
+def _plain(value: Any, feature: Any) -> Any:
+    """Classes by their names, and spans that are stored column by column as a list of them."""
+    if isinstance(value, list):
+        return [_plain(each, getattr(feature, "feature", None)) for each in value]
+    if isinstance(value, Mapping):
+        inner = feature if isinstance(feature, Mapping) else {}
+        fields = {key: _plain(each, inner.get(key)) for key, each in value.items()}
+        if isinstance(fields.get("start"), list):
+            rows = zip(*fields.values(), strict=True)
+            return [dict(zip(fields, row, strict=True)) for row in rows]
+        return fields
+    return feature.int2str(value) if hasattr(feature, "int2str") and value is not None else value

@@ -1,0 +1,1 @@
+"""Spanlore inside other libraries."""

@@ -1,0 +1,79 @@
+"""Tagging the texts of many requests together, so that every core has work."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+from spanlore.runtime.recognizer import Recognizer
+from spanlore.text.document import Document
+
+_BATCH_TEXTS, _BATCH_CHARACTERS = 64, 20_000
+
+
+@dataclass
+class _Turn:
+    recognizer: Recognizer
+    texts: Sequence[str]
+    tagged: asyncio.Future[list[Document]] = field(default_factory=asyncio.Future)
+
+
+class Batcher:
+    """A large request goes to the back of the queue after each part, so small ones get by."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[_Turn] = deque()
+        self._worker: asyncio.Task[None] | None = None
+
+    async def tag(
+        self,
+        recognizer: Recognizer,
+        texts: Sequence[str],
+        is_given_up: Callable[[], Awaitable[bool]],
+    ) -> list[Document]:
+        """Fewer documents than texts, if the request `is_given_up` on the way."""
+        documents: list[Document] = []
+        while len(documents) < len(texts) and not (documents and await is_given_up()):
+            rest = texts[len(documents) : len(documents) + _BATCH_TEXTS]
+            self._waiting.append(turn := _Turn(recognizer, _fitting(rest)))
+            if self._worker is None or self._worker.done():
+                self._worker = asyncio.create_task(self._work())
+            documents += await turn.tagged
+        return documents
+
+    async def _work(self) -> None:
+        while self._waiting:
+            turns = self._next_batch()
+            try:
+                tagged = iter(await asyncio.to_thread(_tagged, turns))
+            except Exception as error:
+                for turn in turns:
+                    if not turn.tagged.cancelled():
+                        turn.tagged.set_exception(error)
+            else:
+                for turn in turns:
+                    own = [next(tagged) for _ in turn.texts]
+                    if not turn.tagged.cancelled():
+                        turn.tagged.set_result(own)
+
+    def _next_batch(self) -> list[_Turn]:
+        turns = [self._waiting.popleft()]
+        texts = list(turns[0].texts)
+        while self._waiting and self._waiting[0].recognizer is turns[0].recognizer:
+            if len(_fitting(texts := [*texts, *self._waiting[0].texts])) < len(texts):
+                break
+            turns.append(self._waiting.popleft())
+        return turns
+
+
+def _fitting(texts: Sequence[str]) -> Sequence[str]:
+    """The first texts that fit into a batch: at least one."""
+    characters = 0
+    for count, text in enumerate(texts[:_BATCH_TEXTS]):
+        if (characters := characters + len(text)) > _BATCH_CHARACTERS and count:
+            return texts[:count]
+    return texts[:_BATCH_TEXTS]
+
+
+def _tagged(turns: Sequence[_Turn]) -> list[Document]:
+    return list(turns[0].recognizer.tag_many(text for turn in turns for text in turn.texts))

@@ -1,0 +1,81 @@
+"""What the service takes and gives. The OpenAPI schema is made from these."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_BODY = 1_000_000  # Bytes.
+MAX_TEXTS = 1_000
+MAX_TEXT = 20_000  # Characters.
+MAX_DESCRIPTION = 600  # Characters of an entry's text in an answer.
+
+
+class TagRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    texts: list[Annotated[str, Field(max_length=MAX_TEXT)]] = Field(
+        max_length=MAX_TEXTS, fail_fast=True, examples=[["hey jude by the beatles"]]
+    )
+    coarse: bool = Field(default=False, description="Give the six groups, not types.")
+    threshold: float = Field(default=0, ge=0, le=1, description="Leave out lower scores.")
+    only: list[Annotated[str, Field(max_length=200)]] | None = Field(
+        default=None, fail_fast=True, description="Give these types or groups alone."
+    )
+    knowledge: bool = Field(default=True, description="Use the server's knowledge base, if any.")
+    explain: bool = Field(
+        default=False, description="Add each entity's alternatives, and its entry's kind and text."
+    )
+
+
+class Entry(BaseModel):
+    id: str
+    title: str
+    lang: str
+    kind: str = Field(default="", description="With `explain`.")
+    text: str = Field(default="", description="With `explain`.")
+
+
+class Alternative(BaseModel):
+    label: str
+    score: float
+
+
+class Entity(BaseModel):
+    start: int = Field(description="In Unicode code points.")
+    end: int = Field(description="Exclusive.")
+    text: str
+    label: str
+    score: float
+    entry: Entry | None = Field(default=None, description="With a knowledge base.")
+    alternatives: list[Alternative] = Field(default=[], description="With `explain`.")
+
+
+class Document(BaseModel):
+    id: str = Field(description="The text's position, from 1.")
+    text: str
+    entities: list[Entity]
+
+
+class TagResponse(BaseModel):
+    documents: list[Document]
+
+
+class Label(BaseModel):
+    name: str
+    hue: int = Field(description="Its colour on the page.")
+
+
+class KnowledgeInfo(BaseModel):
+    entries: int
+    is_needed: bool = Field(description="Whether the model cannot tag without it.")
+
+
+class Info(BaseModel):
+    version: str
+    labels: list[Label]
+    knowledge: KnowledgeInfo | None
+    limits: dict[str, int]
+
+
+class Problem(BaseModel):
+    detail: str

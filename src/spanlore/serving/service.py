@@ -1,0 +1,72 @@
+"""One model with and without its knowledge, and the answers that requests get from it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from spanlore.errors import SpanloreError
+from spanlore.knowledge.base import Knowledge
+from spanlore.runtime.folder import ModelFolder
+from spanlore.runtime.members import Hardware, load_stages
+from spanlore.runtime.recognizer import Recognizer
+from spanlore.runtime.selection import Selection
+from spanlore.serving import schema
+from spanlore.text.document import Document, Entity
+from spanlore.text.markup import hue_of
+from spanlore.version import __version__
+
+
+class Service:
+    def __init__(self, folder: ModelFolder, base: Knowledge | None, hardware: Hardware) -> None:
+        self._manifest, self._base = folder.manifest, base
+        stages, _ = load_stages(folder, hardware)
+        self._informed = Recognizer(folder.manifest, stages, base)
+        self._plain = Recognizer(folder.manifest, stages) if base else self._informed
+
+    def knowledge(self) -> Knowledge | None:
+        """The base as it stands now. Raises if it has changed and cannot be opened."""
+        self._base = self._base and self._base.latest()
+        return self._base
+
+    def recognizer(self, request: schema.TagRequest) -> Recognizer:
+        if not request.knowledge and self._manifest.needs_knowledge:
+            raise SpanloreError("This model cannot tag without knowledge. Leave 'knowledge' out.")
+        return self._informed if request.knowledge else self._plain
+
+    def selection(self, request: schema.TagRequest) -> Selection:
+        return Selection(self._manifest.labels, request.coarse, request.threshold, request.only)
+
+    def records(self, documents: Sequence[Document], *, explain: bool) -> list[dict[str, Any]]:
+        records = [{"id": str(at), **each.to_dict()} for at, each in enumerate(documents, 1)]
+        if explain:
+            base = self.knowledge()
+            for record, document in zip(records, documents, strict=True):
+                record["entities"] = [_explained(entity, base) for entity in document.entities]
+        return records
+
+    def info(self) -> schema.Info:
+        base, is_needed = self.knowledge(), self._manifest.needs_knowledge
+        entries = base.info()["entries"] if base else 0
+        return schema.Info(
+            version=__version__,
+            labels=[schema.Label(name=name, hue=hue_of(name)) for name in self._manifest.labels],
+            knowledge=schema.KnowledgeInfo(entries=entries, is_needed=is_needed) if base else None,
+            limits={
+                "body_bytes": schema.MAX_BODY,
+                "texts": schema.MAX_TEXTS,
+                "text_characters": schema.MAX_TEXT,
+            },
+        )
+
+
+def _explained(entity: Entity, base: Knowledge | None) -> dict[str, Any]:
+    record = entity.to_dict()
+    record["alternatives"] = [
+        {"label": label, "score": round(score, 4)} for label, score in entity.alternatives
+    ]
+    if base and entity.entry and (entry := base.by_id(entity.entry.id)):
+        record["entry"] |= {"kind": _cut(entry.kind), "text": _cut(entry.text)}
+    return record
+
+
+def _cut(text: str) -> str:
+    return text[: schema.MAX_DESCRIPTION] + "…" * (len(text) > schema.MAX_DESCRIPTION)
