@@ -76,7 +76,7 @@ def test_every_record_comes_once_though_a_node_is_killed(cluster, cli, model, tm
 
 def _is_tagging(node):
     try:
-        titles = [" ".join(each.cmdline()) for each in psutil.Process(node.pid).children(True)]
+        titles = [" ".join(each.cmdline()) for each in node.children(True)]
     except psutil.Error:
         return False
     return any(title.startswith("ray::MapBatches") for title in titles)

@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,15 @@ _QUICK_TO_MISS_A_NODE = {
     "RAY_health_check_period_ms": "500",
     "RAY_health_check_initial_delay_ms": "0",
 }
+_NODES = """
+from ray.cluster_utils import Cluster
+
+cluster = Cluster()
+for _ in range(2):
+    node = cluster.add_node(num_cpus=1, include_dashboard=False, object_store_memory=200_000_000)
+print(cluster.address, node.all_processes["raylet"][0].process.pid, flush=True)
+input()
+"""
 
 
 def free_port():
@@ -30,47 +39,34 @@ def command(*arguments):
 
 def run(arguments, **options):
     done = subprocess.run(arguments, capture_output=True, text=True, timeout=600, **options)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stderr[:4000]
     return done
 
 
-def kill(node):
-    """The node with its workers, without warning."""
-    with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(node.pid)
-        for process in [parent, *parent.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+def kill(process):
+    """With all that it has started, and without warning."""
+    for each in [process, *process.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            each.kill()
 
 
 @dataclass
 class Cluster:
     address: str
     environment: dict
-    second: subprocess.Popen
+    second: psutil.Process
 
 
 @contextmanager
 def two_nodes():
-    with ExitStack() as stack:
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        environment = os.environ | private_cluster() | quiet_home(home) | _QUICK_TO_MISS_A_NODE
-        address = f"127.0.0.1:{(port := free_port())}"
-        own = f"--head --port={port} --include-dashboard=false --temp-dir={home}"
-        for options in (own, f"--address={address}"):
-            node = stack.enter_context(_node(options.split(), environment))
-        yield Cluster(address, environment, node)
-
-
-@contextmanager
-def _node(options, environment):
-    shared = "--block --num-cpus=1 --object-store-memory=200000000 --disable-usage-stats"
-    ports = "--min-worker-port=0 --max-worker-port=0 --dashboard-agent-listen-port=0"
-    start = [Path(sys.executable).with_name("ray"), "start", *f"{shared} {ports}".split(), *options]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(start, env=environment | {"PYTHONUNBUFFERED": "1"}, **streams) as node:
-        try:
-            assert any("Ray runtime started" in line for line in node.stdout)
-            yield node
-        finally:
-            kill(node)
+    with tempfile.TemporaryDirectory() as home:
+        environment = (
+            os.environ | private_cluster() | quiet_home(Path(home)) | _QUICK_TO_MISS_A_NODE
+        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([sys.executable, "-c", _NODES], env=environment, **pipes) as owner:
+            try:
+                address, raylet = owner.stdout.readline().split()
+                yield Cluster(address, environment, psutil.Process(int(raylet)))
+            finally:
+                kill(psutil.Process(owner.pid))

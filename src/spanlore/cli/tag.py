@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TextIO
 
 from typer import Argument, Option
 
@@ -70,29 +70,36 @@ def tag(
     size = 1 if is_piped and sys.stdin.isatty() else batch_size
     choices: dict[str, Any] = {"coarse": coarse, "threshold": threshold, "only": types}
     loading = partial(load, model, kb=kb, device=device, threads=threads, memory=memory)
+    write = partial(_write, kind=kind, output=output, stdout=sys.stdout)
     if cluster:
         with tagging_on(cluster, parts, loading, choices) as tagged:
-            _write(tagged, kind, output, is_counted=True)
-        return
-    documents: Iterable[Document]
-    if texts:
-        documents = [Document(text, id=str(number)) for number, text in enumerate(texts, 1)]
+            write(tagged)
+    elif texts:
+        given = [Document(text, id=str(number)) for number, text in enumerate(texts, 1)]
+        write(loading().tag_many(given, **choices), is_counted=False)
     else:
-        documents = (document for part in parts for document in part.documents())
-    _write(loading().tag_many(documents, batch_size=size, **choices), kind, output, not texts)
+        read = (document for part in parts for document in part.documents())
+        write(loading().tag_many(read, batch_size=size, **choices))
 
 
-def _write(tagged: Iterable[Document], kind: str, output: Path | None, is_counted: bool) -> None:
-    if is_counted and sys.stderr.isatty() and (output or not sys.stdout.isatty()):
+def _write(
+    tagged: Iterable[Document],
+    kind: str,
+    output: Path | None,
+    stdout: TextIO,
+    is_counted: bool = True,
+) -> None:
+    is_shown = output is None and stdout.isatty()
+    if is_counted and sys.stderr.isatty() and not is_shown:
         from spanlore.render.progress import counted
 
         tagged = counted("Tagging", tagged)
-    chunks = _chunks(tagged, kind, to_stdout=output is None)
+    chunks = _chunks(tagged, kind, to_stdout=is_shown)
     if output:
         write_chunks(chunks, output)
     else:
         for chunk in chunks:
-            print(chunk, end="", flush=True)
+            print(chunk, end="", file=stdout, flush=True)
 
 
 def _default_format(output: Path | None) -> str:

@@ -3,9 +3,10 @@
 import logging
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ os.environ.setdefault("RAY_gcs_server_request_timeout_seconds", "5")
 
 @contextmanager
 def connected(address: str) -> Iterator[None]:
-    """Ray's errors in this block become ours."""
+    """In this block, Ray's errors become ours, and what is printed goes to standard error."""
     if address == LOCAL:
         os.environ.update(private_cluster())  # Ray reads some of this on import.
     elif "://" in address:
@@ -33,6 +34,7 @@ def connected(address: str) -> Iterator[None]:
         import ray
 
     with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints news of lost nodes.
         stack.callback(ray.shutdown)
         try:
             if address == LOCAL:

@@ -68,7 +68,7 @@ def _accelerator(recipe: Recipe, device: torch.device) -> Accelerator:
     # accelerate keeps the first run's device and precision for the whole process otherwise.
     AcceleratorState._reset_state(reset_partial_state=True)
     # A batch for which the base knows nothing leaves the rescorer unused.
-    handlers = [DistributedDataParallelKwargs(find_unused_parameters=True)]
+    handlers = [DistributedDataParallelKwargs(find_unused_parameters=recipe.context == "vectors")]
     return Accelerator(
         cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=handlers
     )

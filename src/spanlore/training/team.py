@@ -1,5 +1,6 @@
 """The processes that `accelerate launch` starts to train one member, or this one alone."""
 
+import atexit
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -28,8 +29,11 @@ class Team:
         """The team, and this process's own device."""
         if launched_rank() is None:
             return cls(), device
+        if not distributed.is_initialized():  # A group that is left open can abort the exit.
+            atexit.register(_leave)
         state = PartialState(cpu=device.type == "cpu", timeout=_PATIENCE)
-        return cls(state.process_index, state.num_processes), state.device
+        own = device if device.type == "cpu" else state.device
+        return cls(state.process_index, state.num_processes), own
 
     @property
     def is_first(self) -> bool:
@@ -52,3 +56,8 @@ class Team:
         if self.size > 1:
             distributed.broadcast_object_list(box)
         return box[0]
+
+
+def _leave() -> None:
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
