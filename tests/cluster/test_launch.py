@@ -35,7 +35,9 @@ def test_two_processes_take_the_steps_of_one(cli, encoder, tmp_path):
 
 
 def test_a_process_with_no_example_counts_for_nothing():
-    assert [Team(rank, 3).share("ab") for rank in range(3)] == [("a", 1.5), ("b", 1.5), ("a", 0)]
+    for is_summed, weight in ((False, 1.5), (True, 3)):
+        shares = [Team(rank, 3).share("ab", is_summed=is_summed) for rank in range(3)]
+        assert shares == [("a", weight), ("b", weight), ("a", 0)]
 
 
 def test_several_members_are_refused(encoder, tmp_path, monkeypatch):

@@ -1,4 +1,5 @@
 import datetime
+from contextlib import redirect_stdout
 
 import pyarrow
 import pyarrow.parquet
@@ -23,3 +24,16 @@ def test_mistakes_are_named(cli, file, tmp_path):
     assert "holds no files" in cli("tag", "--input", tmp_path).error
     assert "cannot be read as Parquet" in cli("tag", "--input", file("a.parquet", "text")).error
     assert "input's folder" in cli("tag", "--input", tmp_path, "--output", tmp_path / "o").error
+
+
+def test_parquet_may_hold_text_as_bytes_and_the_last_date(cli, tmp_path):
+    last = pyarrow.array([253402300799], pyarrow.timestamp("s", "Europe/Berlin"))
+    table = pyarrow.table({"text": ["café".encode()], "until": last})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    (record,) = cli("tag", "--input", tmp_path / "a.parquet").records
+    assert (record["text"], record["until"]) == ("café", "9999-12-31T23:59:59Z")
+
+
+def test_output_that_is_redirected_into_the_folder_is_refused(cli, tmp_path):
+    with (tmp_path / "out.jsonl").open("w") as output, redirect_stdout(output):
+        assert "both input and output" in cli("tag", "--input", tmp_path).error

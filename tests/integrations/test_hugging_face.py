@@ -34,7 +34,8 @@ def test_a_streamed_data_set_and_spans_in_either_layout_are_read():
         for row in records
     ]
     by_column = Dataset.from_dict({"text": list(records["text"]), "spans": columns})
-    for data in (with_class_labels(gold).to_iterable_dataset(), records, by_column):
+    tagged = with_class_labels(gold)
+    for data in (tagged.to_iterable_dataset(), tagged.with_format("numpy"), records, by_column):
         assert list(map(toy.found, as_documents(data, labelled=True))) == list(map(toy.found, gold))
 
 
@@ -44,6 +45,7 @@ def test_a_streamed_data_set_and_spans_in_either_layout_are_read():
         (DatasetDict(train=Dataset.from_dict({"text": ["a"]})), "give one split"),
         (Dataset.from_dict({"tokens": [["a"]], "ner": [["O"]]}), "no labels, only tokens, ner"),
         (Dataset.from_dict({"tokens": [["a"]], "ner_tags": [[3]]}), "<data set>:1: 3 is no tag"),
+        (Dataset.from_dict({"text": ["a"], "ner_tags": [["B-X"]]}), "under 'tokens'"),
     ],
 )
 def test_a_data_set_of_another_shape_is_named(data, problem):

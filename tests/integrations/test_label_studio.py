@@ -21,9 +21,11 @@ def test_label_studio_accepts_the_tasks_and_their_corrections_come_back(cli, fil
 
     regions = tasks[0]["predictions"][0]["result"]
     regions[-1]["value"]["labels"] = ["ORG"]
-    tasks[0]["annotations"] = [{"result": regions[-1:]}]
+    tasks[0] |= {"id": 900, "annotations": [{"result": regions[-1:]}]}
     (corrected,) = spanlore.read(file("export.json", json.dumps(tasks)))
     assert (toy.found(corrected), corrected.lang) == ([("the beatles", "ORG")], "en")
+    assert (corrected.id, corrected.meta["shop"]) == ("1", 7)
+    assert spanlore.evaluate(tasks, [corrected]).macro.f1 == 1  # The open task is left out.
 
 
 def test_any_label_and_no_text_are_valid(tmp_path):

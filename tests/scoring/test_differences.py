@@ -26,6 +26,11 @@ def test_the_same_gain_on_other_sentences_may_be_chance():
     assert not difference(range(90), range(100, 200)).is_significant
 
 
+def test_two_sentences_prove_nothing():
+    gold, wrong = system(())[:2], system(range(2))[:2]
+    assert not spanlore.evaluate(gold, gold, against=wrong).differences["micro"].is_significant
+
+
 def test_a_system_does_not_differ_from_itself():
     same = difference(range(50), range(50))
     assert (same.p_value, same.interval) == (1, (0, 0))

@@ -21,12 +21,12 @@ def tagging_on(
     from spanlore.cluster.connection import connected
 
     load(device="cpu").tag_many([], **choices)  # A mistake shows before the cluster starts.
-    cores, needs_gpu = load.keywords["threads"] or 1, load.keywords["device"] != "cpu"
+    cores, device = load.keywords["threads"] or 1, load.keywords["device"]
     with connected(cluster):
         from spanlore.cluster.tagging import tag_parts
 
         own = partial(load, threads=cores)
-        yield tag_parts(parts, own, choices, cores=cores, needs_gpu=needs_gpu)
+        yield tag_parts(parts, own, choices, cores=cores, device=device)
 
 
 @contextmanager

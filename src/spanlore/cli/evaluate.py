@@ -4,7 +4,7 @@ import json
 import logging
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -14,10 +14,6 @@ from spanlore.corpus.predictions import read_predictions
 from spanlore.corpus.writing import write_chunks
 from spanlore.errors import SpanloreError
 from spanlore.storage.source import Source
-from spanlore.text.document import Document
-
-if TYPE_CHECKING:
-    from spanlore.scoring.evaluation import Evaluation
 
 logger = logging.getLogger(__name__)
 
@@ -46,8 +42,10 @@ def evaluate(
     prediction_columns: options.Columns = None,
 ) -> None:
     """Score a model, or a file of predictions, against gold entities."""
+    from spanlore.knowledge.base import Knowledge
     from spanlore.render.scores import evaluation_text
     from spanlore.scoring import evaluation
+    from spanlore.scoring.pairing import pair_up
 
     if predictions and (model or (kb and not report)):
         raise SpanloreError("There are both --predictions and --model or --kb. Give one of them.")
@@ -56,6 +54,9 @@ def evaluate(
     documents = read_labelled([gold], input_format, encoding, columns)
     read = partial(read_predictions, gold=documents, columns=prediction_columns)
     others = read(Source(against, encoding)) if against else None
+    if others is not None:
+        pair_up(documents, others)  # A mistake shows before the model has tagged anything.
+    base = Knowledge.open(kb) if kb and report else None
     if predictions:
         predicted = read(Source(predictions, encoding))
     else:
@@ -71,22 +72,11 @@ def evaluate(
         logger.warning("Gold and predictions share no type, so only the unlabelled scores tell.")
     print(json.dumps(scores.to_dict(), indent=1) if as_json else evaluation_text(scores).rstrip())
     if report:
+        from spanlore.render.report import report_lines
+        from spanlore.scoring.outcomes import outcomes
+
         title = f"{Path(predictions or model or 'The starter').name} on {gold.name}"
-        _write_report(report, title, scores, documents, predicted, kb)
-
-
-def _write_report(
-    path: Path,
-    title: str,
-    scores: "Evaluation",
-    gold: list[Document],
-    predicted: list[Document],
-    kb: Path | None,
-) -> None:
-    from spanlore.knowledge.base import Knowledge
-    from spanlore.render.report import report_lines
-    from spanlore.scoring.outcomes import outcomes
-
-    base = Knowledge.open(kb) if kb else None
-    write_chunks(report_lines(title, scores, list(outcomes(gold, predicted)), base), path)
-    logger.info("Wrote %s.", path)
+        write_chunks(
+            report_lines(title, scores, list(outcomes(documents, predicted)), base), report
+        )
+        logger.info("Wrote %s.", report)

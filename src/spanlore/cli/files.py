@@ -1,5 +1,7 @@
 """What commands do with the files that they are given."""
 
+import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -28,6 +30,17 @@ def write_labelled(
     else:
         for chunk in WRITERS[kind or "jsonl"](documents):
             print(chunk, end="")
+
+
+def protect_from_redirection(sources: Iterable[Path]) -> None:
+    """A file that standard output is written to would be read for ever."""
+    try:
+        written = os.fstat(sys.stdout.fileno())
+    except OSError:  # It is no file at all.
+        return
+    for source in sources:
+        if source.is_file() and os.path.samestat(source.stat(), written):
+            raise SpanloreError(f"{source} is both input and output. Send the output elsewhere.")
 
 
 def protect_input(source: Path | None, output: Path | None, flag: str = "--output") -> None:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from spanlore.cli import options
 from spanlore.cli.clusters import tagging_on
-from spanlore.cli.files import protect_input
+from spanlore.cli.files import protect_from_redirection, protect_input
 from spanlore.corpus.folders import parts_of
 from spanlore.corpus.reading import ReadOptions
 from spanlore.corpus.writing import WRITERS, write_chunks
@@ -66,6 +66,7 @@ def tag(
     if cluster and (texts or is_piped):
         raise SpanloreError("A cluster reads files. Give it --input FILE or a folder.")
     parts = parts_of(source, ReadOptions(input_format, column, columns, sheet))
+    protect_from_redirection(part.source.path for part in parts)
     types = [name.strip() for names in only for name in names.split(",")] if only else None
     size = 1 if is_piped and sys.stdin.isatty() else batch_size
     choices: dict[str, Any] = {"coarse": coarse, "threshold": threshold, "only": types}

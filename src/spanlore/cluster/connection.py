@@ -70,20 +70,22 @@ def quiet_home(folder: Path) -> dict[str, str]:
     return {"HOME": str(folder), "USERPROFILE": str(folder)}
 
 
-def node_resources(name: str) -> list[int]:
-    """How many `CPU` or `GPU` each living node has, without the nodes that have none."""
+def node_cores(*, with_gpu: bool) -> list[int]:
+    """The cores of each living node that has some, and a GPU if that is asked for."""
     import ray
 
-    counts = (node["Resources"].get(name, 0) for node in ray.nodes() if node["Alive"])
-    return [int(count) for count in counts if count >= 1]
+    nodes = (node["Resources"] for node in ray.nodes() if node["Alive"])
+    return [int(own["CPU"]) for own in nodes if own.get("CPU") and (own.get("GPU") or not with_gpu)]
 
 
-def check_room(cores: int, *, needs_gpu: bool) -> None:
+def check_room(cores: int, device: str) -> None:
     """Ray would wait for ever for a node that fits."""
-    if cores > max(node_resources("CPU"), default=0) or (needs_gpu and not node_resources("GPU")):
+    if device not in ("cpu", "cuda"):
+        raise SpanloreError("On a cluster, Ray chooses the GPU. Use --device cpu or cuda.")
+    if cores > max(node_cores(with_gpu=device == "cuda"), default=0):
         raise SpanloreError(
-            f"No node of the cluster has {cores} cores{' and a GPU' * needs_gpu}. Add a node, or "
-            "change --threads or --device."
+            f"No node of the cluster has {cores} cores{' and a GPU' * (device == 'cuda')}. Add a "
+            "node, or change --threads or --device."
         )
 
 

@@ -17,7 +17,7 @@ import pyarrow
 import ray.data
 from ray.data.block import BlockMetadata
 
-from spanlore.cluster.connection import check_room, enter, node_resources
+from spanlore.cluster.connection import check_room, enter
 from spanlore.corpus.folders import Part
 from spanlore.errors import SpanloreError
 from spanlore.runtime.recognizer import Recognizer
@@ -39,11 +39,11 @@ def tag_parts(
     options: Mapping[str, Any],
     *,
     cores: int,
-    needs_gpu: bool,
+    device: str,
 ) -> Iterator[Document]:
     """`load` runs once in each worker, and `options` are those of `tag_many`."""
     _configure(ray.data.DataContext.get_current())
-    check_room(cores, needs_gpu=needs_gpu)
+    check_room(cores, device)
     read = ray.data.read_datasource(
         _Files(parts, Path.cwd()),
         num_cpus=0,  # A reader that waits for the workers must not hold a core.
@@ -52,8 +52,8 @@ def tag_parts(
     )
     mapped = partial(read.map_batches, batch_format="pyarrow", batch_size=1, num_cpus=cores)
     own = uuid.uuid4(), load, options, Path.cwd()
-    if needs_gpu:  # Ray ends a process after a task on a GPU, so only an actor keeps its model.
-        pool = ray.data.ActorPoolStrategy(size=sum(node_resources("GPU")))
+    if device == "cuda":  # Ray ends a process after a GPU task, so only an actor keeps its model.
+        pool = ray.data.ActorPoolStrategy(size=int(ray.cluster_resources()["GPU"]))
         tagged = mapped(_Tagger, fn_constructor_args=own, compute=pool, num_gpus=1)
     else:  # An actor's work would wait for its lost node to come back. A task moves on.
         tagged = mapped(_Tagger(*own).__call__)
@@ -78,7 +78,7 @@ class _Files(ray.data.Datasource):
     """Our own readers, so that a file gives the same records as it does without a cluster."""
 
     def __init__(self, parts: Sequence[Part], folder: Path) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._parts, self._folder = parts, folder
 
     def estimate_inmemory_data_size(self) -> None:

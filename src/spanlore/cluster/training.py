@@ -1,12 +1,13 @@
 """Members and grid points as Ray tasks. They write into the run's folder, which all nodes share."""
 
+import uuid
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import ray
 
-from spanlore.cluster.connection import check_room, enter, node_resources
+from spanlore.cluster.connection import check_room, enter, node_cores
 from spanlore.errors import SpanloreError
 
 _CORES = 4  # A small encoder gains little from more, where another member could use them.
@@ -21,32 +22,33 @@ class Tasks:
 
     @classmethod
     def fitting(cls, device: str, cores: int | None) -> "Tasks":
-        cpus, gpus = node_resources("CPU"), node_resources("GPU")
-        if device not in ("auto", "cpu", "cuda"):
-            raise SpanloreError(
-                "On a cluster, Ray chooses the GPU. Use --device auto, cpu or cuda."
-            )
-        device = ("cuda" if gpus else "cpu") if device == "auto" else device
-        cores = cores or (1 if device == "cuda" else min([_CORES, *cpus]))
-        check_room(cores, needs_gpu=device == "cuda")
+        if device == "auto":
+            device = "cuda" if node_cores(with_gpu=True) else "cpu"
+        cores = cores or (1 if device == "cuda" else min([_CORES, *node_cores(with_gpu=False)]))
+        check_room(cores, device)
         return cls(device, cores)
 
-    def __call__(self, runs: Mapping[str, Callable[[str], None]], mark: Path) -> Iterator[str]:
+    def __call__(self, runs: Mapping[str, Callable[[str], None]], output: Path) -> Iterator[str]:
         task = ray.remote(num_cpus=self.cores, num_gpus=int(self.device == "cuda"), max_calls=1)
         start = task(_run).remote
-        names = {start(run, self.device, Path.cwd(), mark): name for name, run in runs.items()}
-        pending = list(names)
-        while pending:
-            (done,), pending = ray.wait(pending)
-            ray.get(done)
-            yield names[done]
+        mark = output / f".{uuid.uuid4().hex}.draft"  # A node's own folder of that name lacks it.
+        mark.touch()
+        try:
+            names = {start(run, self.device, Path.cwd(), mark): name for name, run in runs.items()}
+            pending = list(names)
+            while pending:
+                (done,), pending = ray.wait(pending)
+                ray.get(done)
+                yield names[done]
+        finally:
+            mark.unlink(missing_ok=True)
 
 
 def _run(run: Callable[[str], None], device: str, folder: Path, mark: Path) -> None:
     enter(folder)
     if not mark.exists():
         raise SpanloreError(
-            f"{mark} is not there. Put --output on a file system that all nodes share, under the "
-            "same path."
+            f"{mark.parent} is not shared with this node. Put --output on a file system that all "
+            "nodes share, under the same path."
         )
     run(device)

@@ -1,15 +1,18 @@
 """Hugging Face `datasets`, and other collections of records, as documents."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from spanlore.corpus.records import LABEL_KEYS, Record, to_document
+from spanlore.corpus.records import LABEL_KEYS, Record, is_accepted, to_document
 from spanlore.errors import SpanloreError
 from spanlore.text.alignment import check_entities
 from spanlore.text.document import Document, Origin
 
 Documents = Iterable[Document | Record]
+
+logger = logging.getLogger(__name__)
 
 
 def as_documents(
@@ -22,9 +25,12 @@ def as_documents(
             "collection of texts. Of a DatasetDict, give one split, such as data['train']."
         )
     features = getattr(source, "features", None) or {}
+    left_out = 0
     for number, item in enumerate(source, 1):
         if isinstance(item, Document):
             yield item
+        elif isinstance(item, Mapping) and labelled and not is_accepted(item):
+            left_out += 1
         elif isinstance(item, Mapping):
             yield _document(item, features, Origin("<data set>", number), labelled)
         elif isinstance(item, str) and not labelled:
@@ -34,6 +40,8 @@ def as_documents(
                 f"Item {number} is a {type(item).__name__}, not a Document or a record. For a "
                 "list of words use tag_words, for many texts use tag_many, and for a file use read."
             )
+    if left_out:
+        logger.warning("Left out %d records with no accepted answer.", left_out)
 
 
 def _document(row: Record, features: Mapping[str, Any], origin: Origin, labelled: bool) -> Document:
@@ -44,9 +52,12 @@ def _document(row: Record, features: Mapping[str, Any], origin: Origin, labelled
                 "column to ner_tags or entities."
             )
         record = {
-            key: _plain(value, features.get(key)) if labelled and key in LABEL_KEYS else value
-            for key, value in row.items()
+            key: each.tolist() if hasattr(each, "tolist") else each for key, each in row.items()
         }
+        if labelled:
+            record |= {
+                key: _plain(record[key], features.get(key)) for key in row.keys() & LABEL_KEYS
+            }
         document = replace(to_document(record, None, labelled=labelled), origin=origin)
     except ValueError as error:
         raise SpanloreError(f"{origin}: {error}") from None

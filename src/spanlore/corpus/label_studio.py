@@ -11,6 +11,7 @@ from spanlore.text.markup import hue_of
 from spanlore.version import __version__
 
 _LABELS, _TEXT = "label", "text"  # As in Label Studio's own template for named entities.
+_ANSWERS = ("entities", "annotations", "predictions")
 
 
 def task_lines(documents: Iterable[Document]) -> Iterator[str]:
@@ -39,7 +40,7 @@ def labelling_config(labels: Iterable[str]) -> str:
 
 
 def _task(document: Document) -> dict[str, Any]:
-    data = {key: value for key, value in document.to_dict().items() if key != "entities"}
+    data = {key: value for key, value in document.to_dict().items() if key not in _ANSWERS}
     prediction: dict[str, Any] = {
         "model_version": f"spanlore {__version__}",
         "result": [_region(at, entity) for at, entity in enumerate(document.entities, 1)],

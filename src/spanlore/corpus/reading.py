@@ -68,7 +68,8 @@ def stream(source: Source, options: ReadOptions, *, labelled: bool) -> Iterator[
     if kind == "parquet":
         from spanlore.corpus.parquet import parquet_records
 
-        return read_records(source, parquet_records(source), options.column, labelled=labelled)
+        records = parquet_records(source, options.column or "text")
+        return read_records(source, records, options.column, labelled=labelled)
     if kind == "text":
         return _read_lines(source, lines)
     if kind == "xlsx":

@@ -29,21 +29,24 @@ def is_accepted(record: Record) -> bool:
 def to_document(record: Record, text_key: str | None, *, labelled: bool) -> Document:
     """Raises `ValueError`, with a message for the user, if the record has none of our shapes."""
     words = next((record[key] for key in _WORD_KEYS if _is_strings(record.get(key))), None)
-    used = set(_OWN_KEYS)
+    used, fields = set(_OWN_KEYS), _lifted(record) if _is_task(record) else record
     if words is not None and text_key is None and "entities" not in record:
         document = _from_words(record, words)
     else:
         text = _text(record, text_key)
-        document = Document(text, word_offsets=_word_offsets(record.get("word_offsets"), text))
+        document = Document(text, word_offsets=_word_offsets(fields.get("word_offsets"), text))
     if labelled:
         entities, keys = _entities(record, document)
         document, used = replace(document, entities=entities), used | keys
-    meta = {key: value for key, value in record.items() if key not in used}
-    if _is_task(record) and "lang" in record["data"]:
-        meta.setdefault("lang", record["data"]["lang"])
-    if text_key not in (None, "text") and "text" in record:
-        meta["input_text"] = record["text"]
-    return replace(document, id=record.get("id"), meta=meta)
+    meta = {key: value for key, value in fields.items() if key not in used}
+    if text_key not in (None, "text") and "text" in fields:
+        meta["input_text"] = fields["text"]
+    return replace(document, id=fields.get("id"), meta=meta)
+
+
+def _lifted(task: Record) -> Record:
+    """A Label Studio task with its data as keys of its own, as they were before the import."""
+    return {key: value for key, value in task.items() if key != "data"} | dict(task["data"])
 
 
 def _is_strings(value: object) -> bool:
@@ -102,6 +105,8 @@ def _entities(record: Record, document: Document) -> tuple[tuple[Entity, ...], s
     key = next((key for key in _TAG_KEYS if _is_flat(record.get(key))), None)
     if key and document.word_offsets is not None and "entities" not in record:
         return _from_tags(record[key], document.text, document.word_offsets), {key, *_WORD_KEYS}
+    if key == "ner_tags" and record[key] and not record.keys() & {*_SPAN_KEYS}:
+        raise ValueError("the record has 'ner_tags' but no words. Put them under 'tokens'.")
     key = next((key for key in _SPAN_KEYS if isinstance(record.get(key), list)), None)
     if key is None and record.get("entities") is not None:
         raise ValueError("'entities' must be a list of spans, each with start, end and label.")

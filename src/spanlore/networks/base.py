@@ -19,6 +19,7 @@ class HeadNetwork(nn.Module):
     """
 
     label_axes: ClassVar[Mapping[str, int]] = {}
+    sums_losses: ClassVar[bool] = False  # Over a batch, where others take the mean.
 
     def __init__(self, head: Head, size: int) -> None:
         super().__init__()

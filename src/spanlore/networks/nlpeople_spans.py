@@ -9,6 +9,8 @@ from spanlore.networks.base import HeadNetwork, cross_entropies
 
 
 class NlpeopleSpans(HeadNetwork):
+    sums_losses = True
+
     def __init__(self, head: Head, size: int) -> None:
         super().__init__(head, size)
         self.output = nn.Linear(size, 2 * len(head.labels) + 1)

@@ -13,6 +13,8 @@ from spanlore.networks.base import HeadNetwork, cross_entropies
 
 
 class NlpeopleTypes(HeadNetwork):
+    sums_losses = True
+
     def __init__(self, head: Head, size: int) -> None:
         super().__init__(head, size)
         self.is_product = head.settings.join == "product"

@@ -33,10 +33,12 @@ def f1_differences(
 ) -> dict[str, Difference]:
     """A paired bootstrap: both systems are scored on the same resamples of the sentences."""
     gaps, differences = _f1_samples(pairs, resamples) - _f1_samples(others, resamples), {}
+    # If the systems differ on n sentences, chance alone puts one ahead on all once in 2^(n-1).
+    least = 2.0 ** (1 - sum(own != other for own, other in zip(pairs, others, strict=True)))
     for (name, measure), own in zip(_MEASURES.items(), gaps, strict=True):
         f1, other = measure(by_type(pairs)).f1, measure(by_type(others)).f1
         contrary = int(min((own <= 0).sum(), (own >= 0).sum()))
-        p_value = min(2 * (contrary + 1) / (resamples + 1), 1.0)
+        p_value = min(max(2 * (contrary + 1) / (resamples + 1), least), 1.0)
         differences[name] = Difference(other, f1 - other, _interval(own), p_value, p_value < _LEVEL)
     return differences
 

@@ -54,9 +54,9 @@ def evaluate(
     against: Iterable[Document] | None = None,
     resamples: int = 1000,
 ) -> Evaluation:
-    if against is not None and not resamples:
+    if against is not None and resamples < 100:
         raise SpanloreError(
-            "Comparing two systems needs the bootstrap. Give more than 0 resamples."
+            "Comparing two systems needs the bootstrap. Give 100 resamples or more."
         )
     gold = list(gold)
     if not gold:

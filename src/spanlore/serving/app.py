@@ -81,18 +81,20 @@ def _guarded(service: Service, metrics: Metrics) -> APIRouter:
 def _open(service: Service) -> APIRouter:
     router = APIRouter()
 
+    @router.head("/health", include_in_schema=False)
     @router.get("/health")
     async def health() -> dict[str, str]:
         """Answers while the process lives."""
         return {"status": "ok"}
 
+    @router.head("/ready", include_in_schema=False)
     @router.get("/ready", responses={503: _REFUSALS[503]})
     async def ready() -> dict[str, str]:
         """Answers 200 while the model is loaded and the knowledge base opens."""
         service.knowledge()
         return {"status": "ok"}
 
-    @router.get("/", include_in_schema=False)
+    @router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return FileResponse(_PAGE / "index.html", headers=_POLICY)
 

@@ -1,5 +1,6 @@
 """One model with and without its knowledge, and the answers that requests get from it."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,11 +15,15 @@ from spanlore.text.document import Document, Entity
 from spanlore.text.markup import hue_of
 from spanlore.version import __version__
 
+logger = logging.getLogger(__name__)
+
 
 class Service:
     def __init__(self, folder: ModelFolder, base: Knowledge | None, hardware: Hardware) -> None:
         self._manifest, self._base = folder.manifest, base
-        stages, _ = load_stages(folder, hardware)
+        stages, takes_turns = load_stages(folder, hardware)
+        if takes_turns:
+            logger.warning("Members load anew for each batch, which is slow. Raise --memory.")
         self._informed = Recognizer(folder.manifest, stages, base)
         self._plain = Recognizer(folder.manifest, stages) if base else self._informed
 

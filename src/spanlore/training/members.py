@@ -11,7 +11,7 @@ import torch
 
 from spanlore.errors import SpanloreError
 from spanlore.runtime.ensemble import Ensemble
-from spanlore.runtime.folder import CHECKPOINT, ModelFolder
+from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.manifest import Combine
 from spanlore.runtime.members import Hardware, voter
 from spanlore.runtime.recognizer import tag_documents
@@ -44,9 +44,8 @@ class Members:
         """On a cluster, do these runs together, so that `train` finds them done."""
         if self.spread is None:
             return
-        (self.output / CHECKPOINT).mkdir(exist_ok=True)
         jobs = {name: partial(_run, self.folder(name), *run) for name, run in runs.items()}
-        for name in self.spread(jobs, self.output / CHECKPOINT):
+        for name in self.spread(jobs, self.output):
             self._ended.add(name)
             self.started += 1
             logger.info("Run %d of %d has ended: %s", self.started, self.total, name)

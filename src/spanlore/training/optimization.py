@@ -19,6 +19,7 @@ class Stepper:
         self, network: MemberNetwork, recipe: Recipe, device: torch.device, team: Team
     ) -> None:
         self._recipe, self._team = recipe, team
+        self._is_summed = network.head.sums_losses
         self._accelerator = _accelerator(recipe, device)
         self._network = self._accelerator.prepare(network)
         self.optimizer = torch.optim.AdamW(_parameter_groups(network, recipe), fused=True)
@@ -33,7 +34,7 @@ class Stepper:
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * rate_factor(self._recipe, progress)
         self._optimizer.zero_grad()
-        own, weight = self._team.share(batch)
+        own, weight = self._team.share(batch, is_summed=self._is_summed)
         loss = self._network.train()(*zip(*own, strict=True)) * weight
         if not math.isfinite(of_batch := self._team.mean(loss)):
             return math.nan

@@ -26,7 +26,7 @@ from spanlore.training.team import Team
 
 _MARKS = (MANIFEST, resuming.PLAN)
 # Does named runs on other machines, each given its device, and yields their names as they end.
-# The path is one that each machine must see.
+# The path is a folder that each machine must see.
 Spread = Callable[[Mapping[str, Callable[[str], None]], Path], Iterator[str]]
 
 logger = logging.getLogger(__name__)

@@ -39,10 +39,10 @@ class Team:
     def is_first(self) -> bool:
         return self.rank == 0
 
-    def share(self, batch: Sequence[T]) -> tuple[Sequence[T], float]:
+    def share(self, batch: Sequence[T], *, is_summed: bool) -> tuple[Sequence[T], float]:
         """Its examples, and the weight that makes the team's mean loss that of the whole batch."""
         own = batch[self.rank :: self.size]
-        return own or batch[:1], len(own) * self.size / len(batch)
+        return own or batch[:1], self.size * (bool(own) if is_summed else len(own) / len(batch))
 
     def mean(self, value: Tensor) -> float:
         total = value.detach().clone()

@@ -56,16 +56,20 @@ async function update() {
 
 function show() {
   const documents = $("#knowledge").checked ? answers.informed : (answers.plain ?? answers.informed);
-  const chosen = $("mark[aria-pressed=true]")?.entity;
+  const chosen = placeOf($("mark[aria-pressed=true]"));
   $("#lines").replaceChildren(...documents.map((each) => lineOf(each, choose)));
   const marks = [...document.querySelectorAll("mark")];
   $("#status").textContent = documents.length ? `${marks.length || "none"} found` : "";
-  choose(marks.find(({ entity }) => entity.text === chosen?.text), false);
+  choose(marks.find((mark) => placeOf(mark) === chosen), false);
 
   const rows = (answers.plain ?? []).flatMap((plain, at) => changes(plain, answers.informed[at]));
   const none = element("li", "note", "No entity's type or edges.");
   $("#changes ul").replaceChildren(...(rows.length ? rows.map(changeOf) : [none]));
   $("#changes").hidden = !answers.plain?.length;
+}
+
+function placeOf(mark) {
+  return mark && `${[...$("#lines").children].indexOf(mark.parentNode)}:${mark.entity.start}`;
 }
 
 function changes(plain, informed) {
