@@ -98,7 +98,8 @@ def _word_offsets(value: Any, text: str) -> tuple[Offsets, ...] | None:
 def _entities(record: Record, document: Document) -> tuple[tuple[Entity, ...], set[str]]:
     """The record's entities, and the keys that they took up."""
     if _is_task(record):
-        results = (_annotation(record) or {}).get("result") or []
+        if not isinstance(results := (_annotation(record) or {}).get("result") or [], list):
+            raise ValueError("an annotation's 'result' must be a list. Export the tasks again.")
         values = [each.get("value") for each in results if isinstance(each, dict)]
         spans = [value for value in values if isinstance(value, dict) and "labels" in value]
         return _from_spans(spans, document.text), {"annotations"}

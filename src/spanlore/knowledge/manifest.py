@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PositiveInt
 
 from spanlore.errors import SpanloreError
 from spanlore.knowledge.entry import Entry
@@ -59,18 +59,19 @@ class Totals(BaseModel):
 
 
 class Paragraphs(BaseModel):
-    count: int = 0
-    words: int = 0
+    count: PositiveInt
+    words: PositiveInt
 
 
 class SegmentFacts(BaseModel):
-    """`sizes` has the size of each file, by which a copy that was cut short shows."""
+    """By each file's size and the checksum of its `edges`, an unfinished copy shows."""
 
     name: _Generation
     end: int
     totals: list[Totals]
     paragraphs: dict[LanguageCode, Paragraphs]
     sizes: dict[str, int]
+    edges: dict[str, int]
 
     @property
     def rows(self) -> int:

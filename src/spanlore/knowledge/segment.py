@@ -10,6 +10,7 @@ from spanlore.knowledge.indexes.tantivy_index import TantivyIndex
 from spanlore.knowledge.indexes.writing import PARAGRAPHS
 from spanlore.knowledge.manifest import INDEX_VERSION, Manifest, SegmentFacts, damaged_base
 from spanlore.knowledge.store import ENTRIES, Store
+from spanlore.storage.files import edge_checksum
 
 
 class StoredSegment:
@@ -20,11 +21,13 @@ class StoredSegment:
         if not self.is_whole(ENTRIES):
             raise damaged_base(folder, f"{facts.name}/{ENTRIES} is missing or not whole")
         self.store = Store(self.path / ENTRIES)
+        if self.store.end() != facts.end:
+            raise damaged_base(folder, f"{facts.name} does not hold the entries that it should")
         self.removed = bytearray(facts.end // 8 + 1)
 
     def is_whole(self, name: str) -> bool:
-        path = self.path / name
-        return path.is_file() and path.stat().st_size == self.facts.sizes.get(name)
+        path, written = self.path / name, (self.facts.sizes.get(name), self.facts.edges.get(name))
+        return path.is_file() and (path.stat().st_size, edge_checksum(path)) == written
 
     def has(self, number: int) -> bool:
         return not self.removed[number >> 3] >> (number & 7) & 1
@@ -50,7 +53,7 @@ class Segment:
                 lang: TantivyIndex(stored.path / PARAGRAPHS / lang)
                 for lang in self.facts.paragraphs
             }
-        except (ValueError, OSError) as error:
+        except (ValueError, OSError, RuntimeError) as error:
             raise _needs_reindexing(
                 stored.path.parent, f"is damaged ({first_line(error)})"
             ) from error

@@ -3,11 +3,14 @@
 import hashlib
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from spanlore.errors import SpanloreError
+
+_EDGE = 65_536
 
 
 @contextmanager
@@ -45,3 +48,11 @@ def flush(path: Path) -> None:
 def digest(path: Path, algorithm: str = "sha256") -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, algorithm).hexdigest()
+
+
+def edge_checksum(path: Path) -> int:
+    """The CRC-32 of a file's first and last 64 KiB, which takes no longer for a huge one."""
+    with path.open("rb") as file:
+        start = file.read(_EDGE)
+        file.seek(max(len(start), path.stat().st_size - _EDGE))
+        return zlib.crc32(start + file.read(_EDGE))

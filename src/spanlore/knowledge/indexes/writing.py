@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -57,17 +58,17 @@ def _collect(
         "CREATE INDEX by_language ON paragraphs (lang)"
     )
     totals: dict[tuple[str, str], Totals] = {}
-    paragraphs: dict[str, Paragraphs] = {}
+    counts, words = Counter[str](), Counter[str]()
     for part in _parts(folder / ENTRIES, work):
         scratch.executemany("INSERT INTO postings VALUES (?, ?)", part.postings)
         scratch.executemany("INSERT INTO paragraphs VALUES (?, ?, ?)", part.paragraphs)
         for group, more in part.totals.items():
             totals[group] = totals[group].plus(more) if group in totals else more
         for lang, _, terms in part.paragraphs:
-            facts = paragraphs.get(lang) or paragraphs.setdefault(lang, Paragraphs())
-            facts.count += 1
-            facts.words += terms.count(" ") + 1
+            counts[lang] += 1
+            words[lang] += terms.count(" ") + 1
     scratch.commit()
+    paragraphs = {lang: Paragraphs(count=counts[lang], words=words[lang]) for lang in counts}
     return list(totals.values()), paragraphs
 
 

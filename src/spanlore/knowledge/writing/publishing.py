@@ -12,7 +12,7 @@ from spanlore.knowledge.manifest import DRAFT, MANIFEST, Manifest, SegmentFacts
 from spanlore.knowledge.store import ENTRIES, Store
 from spanlore.knowledge.work import Work
 from spanlore.knowledge.writing.draft import PLAN
-from spanlore.storage.files import flush, write_text
+from spanlore.storage.files import edge_checksum, flush, write_text
 from spanlore.storage.folders import new_generation, remove_generations, writing_to
 
 SEGMENT, TRANSLATIONS = "segment", "translations"
@@ -44,11 +44,15 @@ def publish_segment(
     files = [path for path in draft.rglob("*") if path.is_file() and path.name[0] != "."]
     for path in files:
         flush(path)
-    sizes = {path.relative_to(draft).as_posix(): path.stat().st_size for path in sorted(files)}
+    named = {path.relative_to(draft).as_posix(): path for path in sorted(files)}
+    sizes = {name: path.stat().st_size for name, path in named.items()}
+    edges = {name: edge_checksum(path) for name, path in named.items()}
     home = new_generation(folder, SEGMENT)
     home.rmdir()
     draft.rename(home)
-    facts = SegmentFacts(name=home.name, end=end, totals=totals, paragraphs=paragraphs, sizes=sizes)
+    facts = SegmentFacts(
+        name=home.name, end=end, totals=totals, paragraphs=paragraphs, sizes=sizes, edges=edges
+    )
     publish(folder, Manifest(segments=[*earlier, facts], translations=translations))
     shutil.rmtree(folder / DRAFT, ignore_errors=True)
 
