@@ -12,6 +12,7 @@ from spanlore.storage.source import Line, Row, Source
 from spanlore.text.document import Document, Origin
 
 SAMPLE_ROWS = 5000
+MAX_WORDS = 1_000_000
 
 
 def split_rows(lines: Iterable[Line]) -> Iterator[Row]:
@@ -32,7 +33,7 @@ def read_rows(
     if not any(any(cells) for _, cells in sample):
         return
     layout = find_layout(source, sample, columns, labelled=labelled)
-    sentences = _sentences(chain(sample, rows), layout)
+    sentences = _sentences(source, chain(sample, rows), layout)
     for count, (comment, words) in enumerate(sentences, 1):
         with source.record():
             for row in words:
@@ -49,7 +50,9 @@ def read_rows(
             )
 
 
-def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[tuple[str, list[Row]]]:
+def _sentences(
+    source: Source, rows: Iterable[Row], layout: Layout
+) -> Iterator[tuple[str, list[Row]]]:
     """Each sentence's `# id` line and its rows."""
     comment, key = "", ""
     words: list[Row] = []
@@ -67,6 +70,11 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[tuple[str, list[
             comment = " ".join(cells)
         elif not is_blank and not is_comment and line > layout.header:
             words.append((line, cells))
+            if len(words) > MAX_WORDS:
+                raise source.error(
+                    words[0][0],
+                    f"the sentence has over {MAX_WORDS:,} words. Part sentences by blank lines.",
+                )
     if words:
         yield comment, words
 

@@ -1,12 +1,13 @@
 """The records of a JSON Lines file, or of a file that is one JSON array."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from spanlore.storage.source import Line, Source
+from spanlore.storage.source import MAX_LINE, Line, Source
 
 _SPACE = re.compile(r"\s*")
 
@@ -25,12 +26,22 @@ def json_records(source: Source, lines: Iterator[Line]) -> Iterator[JsonRecord]:
             continue
         rest = chain([(number, line)], lines)
         if line.lstrip().startswith("["):
-            yield from _items(source, number, "".join(line for _, line in rest))
+            yield from _items(source, number, _whole(source, number, rest))
             return
         for at, text in rest:
             with source.record():
                 if text.strip():
                     yield JsonRecord(at, None, _parse(source, at, text))
+
+
+def _whole(source: Source, first: int, lines: Iterator[Line]) -> str:
+    text, size = io.StringIO(), 0
+    for _, line in lines:
+        if (size := size + text.write(line)) > MAX_LINE:
+            raise source.error(
+                first, f"the array is over {MAX_LINE:,} characters long. Write one record a line."
+            )
+    return text.getvalue()
 
 
 def _items(source: Source, line: int, text: str) -> Iterator[JsonRecord]:
