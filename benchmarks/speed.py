@@ -1,4 +1,4 @@
-"""Tagging speed and cold start, beside the transformers pipeline with the same encoder.
+"""Tagging speed and cold start, beside the transformers pipeline and the bare encoder.
 
 python benchmarks/speed.py DATA/multiconer2/en_dev.conll
 """
@@ -8,13 +8,17 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import spanlore
+from spanlore.features.arrays import piece_ids
 from spanlore.runtime.loading import find_model
+from spanlore.runtime.onnx_backend import open_graph
+from spanlore.workers import usable_cores
 
 BATCH_SIZES = (1, 4, 8, 16, 32, 64)
-ROUNDS = 3
+ROUNDS, BATCH = 3, 256
 
 
 def seconds(action):
@@ -41,6 +45,39 @@ def peer_pipeline():
     )
 
 
+def bare_encoder(texts):
+    """A function that runs the int8 encoder alone, on all cores, over sub-words cut beforehand."""
+    folder = find_model(None)
+    member, cores = folder.manifest.member, usable_cores()
+    cutter = folder.inputs(member).cutter
+    windows = (window for text in texts for window in cutter.cut(spanlore.Document(text).words))
+    inputs = [{"ids": piece_ids(window)[None]} for window in windows]
+    graph = open_graph(folder.file(member.graphs.encoder))
+
+    def run_share(core):
+        for each in inputs[core::cores]:
+            graph.run(None, each)
+
+    def run():
+        with ThreadPoolExecutor(cores) as pool:
+            list(pool.map(run_share, range(cores)))
+
+    return run
+
+
+def share_of_encoder(texts):
+    """The two take turns at each batch, since a machine's speed drifts within seconds."""
+    batches = [texts[start : start + BATCH] for start in range(0, len(texts), BATCH)]
+    encoders, shares = list(map(bare_encoder, batches)), []
+    for _ in range(3 * ROUNDS):
+        model, ours, bare = spanlore.load(), 0, 0
+        for batch, encoder in zip(batches, encoders, strict=True):
+            bare += seconds(encoder)
+            ours += seconds(partial(list, model.tag_many(batch)))
+        shares.append(bare / ours)
+    print(f"speed: {statistics.median(shares):.0%} of the bare int8 encoder's (target: 80%)")
+
+
 def throughput(texts):
     pipeline = peer_pipeline()
     rates = {}
@@ -54,7 +91,7 @@ def throughput(texts):
     for name, rate in medians.items():
         print(f"{name:<22}{rate:7.0f} sentences/s")
     ours = medians.pop("spanlore")
-    print(f"speed: {ours / max(medians.values()):.2f} times the best pipeline (target: 2 or more)")
+    print(f"speed: {ours / max(medians.values()):.2f} times the best pipeline (target: 3 or more)")
 
 
 def cold_start():
@@ -73,4 +110,6 @@ if __name__ == "__main__":
     parser.add_argument("sentences", help="a file of texts or of labelled sentences")
     path = parser.parse_args().sentences
     cold_start()
-    throughput([document.text for document in spanlore.read(path, labelled=False)])
+    sentences = [document.text for document in spanlore.read(path, labelled=False)]
+    throughput(sentences)
+    share_of_encoder(sentences)

@@ -1,4 +1,4 @@
-"""Strategies that spoil a good file a little, which reaches further into a reader than noise does."""
+"""Strategies that spoil a good file a little, which reaches further into a reader than noise."""
 
 import copy
 import json

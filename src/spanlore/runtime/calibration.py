@@ -1,12 +1,12 @@
 """Platt scaling: a score of 0.8 is to mean that 8 in 10 such entities have right edges and type."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from spanlore.features.arrays import Array
 from spanlore.text.document import Entity
 
 _EDGE = 1e-6
@@ -24,7 +24,7 @@ class Curve(BaseModel):
     shift: float = 0.0
 
     def __call__(self, score: float) -> float:
-        return float(_sigmoid(self.slope * _logit(np.array(score)) + self.shift))
+        return (1 + math.tanh((self.slope * _logit(score) + self.shift) / 2)) / 2
 
     def applied(self, entity: Entity) -> Entity:
         """Its alternatives keep their shares of what the score leaves, and stay below it."""
@@ -38,11 +38,11 @@ class Curve(BaseModel):
     @classmethod
     def fitted(cls, scores: Sequence[float], are_right: Sequence[bool]) -> "Curve":
         """Logistic regression, by steps that bound its curvature and so cannot overshoot."""
-        inputs = np.stack([_logit(np.array(scores, dtype=float)), np.ones(len(scores))], axis=1)
+        inputs = np.stack([list(map(_logit, scores)), np.ones(len(scores))], axis=1)
         start = weights = np.array([1.0, 0.0])
         curvature = inputs.T @ inputs / 4 + _PULL * np.eye(2)
         for _ in range(_STEPS):
-            errors = _sigmoid(inputs @ weights) - np.array(are_right, dtype=float)
+            errors = (1 + np.tanh(inputs @ weights / 2)) / 2 - np.array(are_right, dtype=float)
             gradient = inputs.T @ errors + _PULL * (weights - start)
             weights = weights - np.linalg.solve(curvature, gradient)
         return cls(slope=max(weights[0], _LEAST_SLOPE), shift=weights[1])
@@ -57,10 +57,6 @@ class Calibration(BaseModel):
     informed: Curve
 
 
-def _logit(scores: Array) -> Array:
-    scores = np.clip(scores, _EDGE, 1 - _EDGE)
-    return np.asarray(np.log(scores / (1 - scores)))
-
-
-def _sigmoid(odds: Array) -> Array:
-    return np.asarray((1 + np.tanh(odds / 2)) / 2)
+def _logit(score: float) -> float:
+    score = min(max(score, _EDGE), 1 - _EDGE)
+    return math.log(score / (1 - score))

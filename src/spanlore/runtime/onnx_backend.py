@@ -35,9 +35,9 @@ class OnnxBackend:
         for data in graphs.data:
             folder.file(data)
         self._head = head
-        self._encoder_graph = _session(folder.file(graphs.encoder))
-        self._head_graph = _session(folder.file(graphs.head))
-        self._rescorer_graph = graphs.rescorer and _session(folder.file(graphs.rescorer))
+        self._encoder_graph = open_graph(folder.file(graphs.encoder))
+        self._head_graph = open_graph(folder.file(graphs.head))
+        self._rescorer_graph = graphs.rescorer and open_graph(folder.file(graphs.rescorer))
         self._threads = threads or usable_cores()
 
     def run(self, windows: Sequence[Window], finish: Finish[T]) -> list[T]:
@@ -78,7 +78,7 @@ def _run(graph: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> list[
     return [output[0] for output in graph.run(None, batch)]
 
 
-def _session(path: Path) -> onnxruntime.InferenceSession:
+def open_graph(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3

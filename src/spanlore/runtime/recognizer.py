@@ -96,7 +96,7 @@ class Recognizer:
     def _finished(self, entity: Entity, base: Knowledge | None) -> Entity:
         if curves := self._calibration:
             entity = (curves.informed if base and base.is_large else curves.plain).applied(entity)
-        return replace(entity, is_looked_up=self._links and base is not None)
+        return replace(entity, is_looked_up=True) if self._links and base else entity
 
 
 def tag_documents(

@@ -22,8 +22,11 @@ class Selection:
         wanted = labels if only is None else _types(labels, only)
         self._shown = {label: group_of(label) if coarse else label for label in wanted}
         self._threshold = threshold
+        self._keeps_all = not coarse and not threshold and only is None
 
     def __call__(self, document: Document) -> Document:
+        if self._keeps_all:
+            return document
         entities = tuple(
             replace(entity, label=self._shown[entity.label])
             for entity in document.entities

@@ -30,7 +30,7 @@ class Span(NamedTuple):
     alternatives: Alternatives = ()
 
     def shifted(self, by: int) -> "Span":
-        return self._replace(first=self.first + by, last=self.last + by)
+        return self._replace(first=self.first + by, last=self.last + by) if by else self
 
 
 @dataclass(frozen=True, slots=True)

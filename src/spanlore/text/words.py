@@ -24,7 +24,7 @@ _WORD = regex.compile(
 
 def split_words(text: str) -> list[Offsets]:
     """The start and end of every word. Spaces and invisible characters belong to none."""
-    return [match.span() for match in _WORD.finditer(text)]
+    return [match.span() for match in _WORD.finditer(text, concurrent=False)]
 
 
 def lower(text: str) -> str:
