@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 
 import psutil
@@ -96,3 +97,6 @@ def test_mistakes_show_before_a_cluster_starts(cli, file):
     assert "reads files" in cli("tag", "a", "--cluster", "local").error
     assert "no type 'Nope'" in cli(*tag, "local", "--only", "Nope").error
     assert "Ray's client" in cli(*tag, "ray://127.0.0.1:1").error
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        assert "refused" in cli(*tag, f"127.0.0.1:{closed.getsockname()[1]}").error

@@ -3,12 +3,14 @@
 import logging
 import os
 import secrets
+import socket
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from spanlore.errors import SpanloreError, first_line, needs_extra
 
@@ -40,8 +42,9 @@ def connected(address: str) -> Iterator[None]:
             if address == LOCAL:
                 _start(Path(stack.enter_context(tempfile.TemporaryDirectory())))
             else:
+                _check_port(address)
                 _join(address)
-        except (ConnectionError, RuntimeError, ValueError) as error:
+        except (OSError, RuntimeError, ValueError) as error:
             raise SpanloreError(
                 f"Cannot reach a Ray cluster at {address} ({first_line(error)}). Check that 'ray "
                 "start' has run on this machine, or use --cluster local."
@@ -100,6 +103,12 @@ def _start(home: Path) -> None:
     of_workers = dict.fromkeys(changes, str(Path.home()))
     with _environment(changes):
         _join(LOCAL, include_dashboard=False, runtime_env={"env_vars": of_workers})
+
+
+def _check_port(address: str) -> None:
+    """Where nothing listens, Ray blames its token."""
+    if (head := urlsplit(f"//{address}")).port:
+        socket.create_connection((head.hostname, head.port), timeout=5).close()
 
 
 def _join(address: str, **options: Any) -> None:
