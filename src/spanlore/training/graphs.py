@@ -25,6 +25,7 @@ from spanlore.runtime.folder import stored
 from spanlore.runtime.manifest import Graphs, Precision
 from spanlore.storage.folders import new_generation
 from spanlore.text.document import Span
+from spanlore.training.attention import fuse_attention
 from spanlore.training.graph_files import save_graph
 
 _OPSET = 17
@@ -52,6 +53,7 @@ def write_graphs(
         save_graph(_traced(network.head, head_inputs, scratch), head)
         graph = _traced(network.encoder, {"ids": ids}, scratch)
         graph = _quantized(graph, ["MatMul", "Gather"], scratch) if is_int8 else graph
+        fuse_attention(graph, network.encoder.config.get("num_attention_heads", 0))
         save_graph(graph, encoder, shared)
         if network.rescorer:
             whole = WithEmbeddings(network.rescorer, network.encoder.embeddings).eval()

@@ -1,0 +1,38 @@
+import numpy as np
+import onnx
+import pytest
+import torch
+from support.encoders import FAMILIES
+from transformers import AutoConfig, AutoModel
+
+from spanlore.networks.encoder import Encoder, load_pretrained
+from spanlore.runtime.onnx_backend import open_graph
+from spanlore.training.attention import fuse_attention
+from spanlore.training.graphs import _quietly, _traced
+
+
+def fused_layers(encoder, folder):
+    """How many layers are fused, once the graph is seen to answer as PyTorch does."""
+    with torch.no_grad():
+        for weight in encoder.eval().parameters():
+            weight.normal_(std=0.3)  # Fresh weights attend evenly, which would hide a wrong scale.
+        with _quietly():
+            graph = _traced(encoder, {"ids": torch.tensor([[5, 6, 7]])}, folder)
+        ids = torch.arange(4, 15)[None]
+        expected = encoder(ids).numpy()
+    fuse_attention(graph, heads=4)
+    onnx.save(graph, folder / "fused.onnx")
+    (vectors,) = open_graph(folder / "fused.onnx").run(None, {"ids": ids.numpy()})
+    np.testing.assert_allclose(vectors, expected, atol=1e-4)
+    return sum(node.op_type == "MultiHeadAttention" for node in graph.graph.node)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_fused_attention_answers_as_pytorch_does(family, encoder_folders, tmp_path):
+    assert fused_layers(load_pretrained(str(encoder_folders[family])).encoder, tmp_path) == 1
+
+
+def test_attention_with_a_position_bias_is_left_alone(tmp_path):
+    sizes = {"vocab_size": 20, "hidden_size": 16, "intermediate_size": 16}
+    config = AutoConfig.for_model("mpnet", num_hidden_layers=1, num_attention_heads=4, **sizes)
+    assert fused_layers(Encoder(AutoModel.from_config(config)), tmp_path) == 0
