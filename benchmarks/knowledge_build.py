@@ -4,38 +4,18 @@ python benchmarks/knowledge_build.py DATA/knowledge --output kb
 """
 
 import argparse
-import contextlib
 import lzma
-import subprocess
-import sys
 import tempfile
-import time
 from itertools import islice
 from pathlib import Path
 
-import psutil
-
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-
-
-def memory(process):
-    """Resident bytes of a process and its workers together."""
-    with contextlib.suppress(psutil.Error):
-        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
-    return 0
+from usage import usage
 
 
 def measure(name, folder, *arguments):
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "spanlore", "kb", *arguments, folder], **QUIET)
-    while process.poll() is None:
-        peak = max(peak, memory(process))
-        time.sleep(0.1)
-    if process.returncode:
-        sys.exit(f"kb {arguments[0]} failed")
+    took = usage("kb", *arguments, folder)
     disk = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    took = time.perf_counter() - started
-    print(f"{name:<20}{took:6.1f} s, {peak / 1e6:4.0f} MB of memory, {disk / 1e6:5.0f} MB on disk")
+    print(f"{name:<20}{took}, {disk / 1e6:5.0f} MB on disk")
 
 
 def main(sources, kb, scratch):
