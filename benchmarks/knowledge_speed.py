@@ -16,18 +16,23 @@ from spanlore.runtime.loading import assemble, find_model
 from spanlore.runtime.members import Hardware
 
 ROUNDS, BATCH = 3, 256
+CONTEXTS = (512, 64)  # The most sub-words of context: the recipe's, and a short one.
 OTHERS = 4000  # Sentences that warm the caches, as they are in a service or a long file.
 
 
-def two_members(path, kb):
+def two_members(path, kb, pieces):
     """Of a trained NLPeople model, a member with `titles` and then one with `paragraphs`."""
     folder = find_model(path)
     stages = [
         stage.changed(members=[each for each in stage.members if each.context.context == name][:1])
         for stage, name in zip(folder.manifest.stages, ("titles", "paragraphs"), strict=True)
     ]
-    folder = replace(folder, manifest=folder.manifest.changed(stages=stages))
-    return assemble(folder, Knowledge.open(kb), Hardware())
+    manifest = folder.manifest.changed(stages=stages).with_members(
+        lambda each: each.changed(
+            context=each.context.model_copy(update={"context_pieces": pieces})
+        )
+    )
+    return assemble(replace(folder, manifest=manifest), Knowledge.open(kb), Hardware())
 
 
 def rates(models, texts):
@@ -63,17 +68,17 @@ def main():
         "without knowledge": partial(spanlore.load, arguments.model),
         "with knowledge": partial(spanlore.load, arguments.model, kb=arguments.kb),
     }
-    if arguments.nlpeople:
-        systems["NLPeople"] = partial(two_members, arguments.nlpeople, arguments.kb)
+    for size in CONTEXTS if arguments.nlpeople else ():
+        systems[f"NLPeople, {size}"] = partial(two_members, arguments.nlpeople, arguments.kb, size)
     others = texts_of(arguments.data / "en_train.conll")[:OTHERS]
     for name, before in (("en_dev", []), ("en_dev_typos", []), ("en_dev", others)):
         rounds = []
         for _ in range(ROUNDS):
             models = {system: load() for system, load in systems.items()}  # With empty caches.
-            for system in ("without knowledge", "with knowledge"):
-                list(models[system].tag_many(before))
             if before:
-                models.pop("NLPeople", None)
+                models = {system: models[system] for system in models if "NLPeople" not in system}
+            for model in models.values():
+                list(model.tag_many(before))
             rounds.append(rates(models, texts_of(arguments.data / f"{name}.conll")))
         report(name + (", warm" if before else ""), rounds)
 
