@@ -55,4 +55,4 @@ def test_padding_changes_no_score(model):
     short, long = cutter.cut(["mira", "is", "here"]), cutter.cut(["we"] * 40)
     ((alone,),) = backend.run(short, member.arrays().decode)
     (padded,), _ = backend.run(short + long, member.arrays().decode)
-    assert padded == pytest.approx(alone, abs=1e-5)
+    assert padded == alone._replace(probability=pytest.approx(alone.probability, abs=1e-5))
