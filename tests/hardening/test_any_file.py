@@ -19,7 +19,7 @@ import spanlore
 from spanlore import SpanloreError
 from spanlore.knowledge.sources.inputs import Input, InputOptions
 from spanlore.knowledge.store import to_row
-from spanlore.training.system import load_system
+from spanlore.training.recipe_files import load_system
 
 TEXT = "see são paulo"
 SPAN = {"start": 4, "end": 13, "text": "são paulo"}

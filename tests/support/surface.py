@@ -14,7 +14,7 @@ from spanlore.scoring.measures import Score
 from spanlore.serving.app import make_app
 from spanlore.text.document import Link
 from spanlore.training.recipe import Recipe
-from spanlore.training.system import recipe_names
+from spanlore.training.recipe_files import recipe_names
 
 _MADE_BY_USERS = (spanlore.Document, spanlore.Entity)
 

@@ -4,7 +4,7 @@ import random
 
 import spanlore
 from spanlore import Document
-from spanlore.training.system import load_system
+from spanlore.training.recipe_files import load_system
 
 NAMES = {
     "Artist": ["ana reis", "ugo verdi", "mira", "李 明"],

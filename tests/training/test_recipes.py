@@ -4,7 +4,7 @@ from support.toy import load_recipe
 from spanlore import SpanloreError
 from spanlore.training.optimization import rate_factor
 from spanlore.training.recipe import Recipe
-from spanlore.training.system import load_system, parse_settings, recipe_names
+from spanlore.training.recipe_files import load_system, parse_settings, recipe_names
 
 
 @pytest.mark.parametrize("name", ["clac-sequence", "clac-span"])

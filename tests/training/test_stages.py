@@ -17,7 +17,7 @@ from spanlore.training.data import prepare
 from spanlore.training.handover import second_stage_data
 from spanlore.training.loop import Loop
 from spanlore.training.optimization import Stepper
-from spanlore.training.system import load_system
+from spanlore.training.recipe_files import load_system
 
 SMALL = {"seeds": 1, "spans.context": "titles", "types.context": "paragraphs,infobox"}
 

@@ -27,7 +27,7 @@ def check(
     from spanlore.render.summaries import summaries_text
     from spanlore.training.data import unseen_types
     from spanlore.training.reach import out_of_reach
-    from spanlore.training.system import load_system, parse_settings
+    from spanlore.training.recipe_files import load_system, parse_settings
 
     resolved = load_system(recipe or "fast", parse_settings(settings or [])).first
     train = read_labelled(files, input_format, encoding, columns)

@@ -14,7 +14,7 @@ def recipes(
     """List the recipes, or print all settings of one as TOML to start your own from."""
     import tomli_w
 
-    from spanlore.training.system import load_system, parse_settings, recipe_names
+    from spanlore.training.recipe_files import load_system, parse_settings, recipe_names
 
     if name is None:
         for each in recipe_names():

@@ -35,7 +35,7 @@ def train(
     from spanlore.training.api import run_job
     from spanlore.training.job import prepare_job
     from spanlore.training.plan import plan_text, training_runs
-    from spanlore.training.system import parse_settings
+    from spanlore.training.recipe_files import parse_settings
 
     documents = read_labelled(files, input_format, encoding, columns)
     held = read_labelled(dev, input_format, encoding, columns) if dev else None

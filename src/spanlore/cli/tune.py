@@ -33,7 +33,7 @@ def tune(
     from spanlore.render.runs import trials_text
     from spanlore.training.job import prepare_job
     from spanlore.training.plan import plan_text, tuning_runs
-    from spanlore.training.system import parse_settings
+    from spanlore.training.recipe_files import parse_settings
 
     documents = read_labelled(files, input_format, encoding, columns)
     held = read_labelled(dev, input_format, encoding, columns) if dev else None

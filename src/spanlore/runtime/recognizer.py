@@ -27,6 +27,8 @@ class Recognizer:
     It leaves out those that score under `threshold`, or are of no type or group in `only`.
     """
 
+    labels: tuple[str, ...]
+
     def __init__(
         self,
         manifest: Manifest,

@@ -13,7 +13,8 @@ from spanlore.runtime.loading import open_knowledge
 from spanlore.training.data import TrainingData, prepare
 from spanlore.training.parent import checksums, find_parent, system_from
 from spanlore.training.reach import out_of_reach
-from spanlore.training.system import System, load_system
+from spanlore.training.recipe_files import load_system
+from spanlore.training.system import System
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,8 @@ from typing import Any
 from spanlore.errors import SpanloreError
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import find_model
-from spanlore.training.system import System, load_system
+from spanlore.training.recipe_files import load_system
+from spanlore.training.system import System
 
 STARTER = "starter"
 

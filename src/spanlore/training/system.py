@@ -1,21 +1,15 @@
-"""Recipe files: from TOML and `--set` to the settings of every member of every stage."""
+"""What a recipe file stands for: the settings of every member of every stage."""
 
-import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from spanlore.errors import SpanloreError, first_line
-from spanlore.features.contexts.query import ContextName
-from spanlore.heads import HEADS
+from spanlore.errors import SpanloreError
 from spanlore.training.recipe import Recipe, checked_recipe
 
 SPANS, TYPES, ONLY = "spans", "types", ""
-_BUILT_IN = Path(__file__).parent / "recipes"
-_OF_THE_RUN = ("lowercase", "multilingual", "dev_share", "allow_unseen_types", "export", "folds")
+OF_THE_RUN = ("lowercase", "multilingual", "dev_share", "allow_unseen_types", "export", "folds")
 _OF_THE_PLAN = ("head", "context", "seeds", "combine", "variant")
 
 Table = dict[str, Any]
@@ -55,7 +49,7 @@ class System:
             raise SpanloreError(
                 "The recipe has no grid. Give it one, such as --set grid.learning_rate=1e-5,2e-5."
             )
-        if fixed := sorted(self.grid.keys() & {*_OF_THE_RUN, *_OF_THE_PLAN}):
+        if fixed := sorted(self.grid.keys() & {*OF_THE_RUN, *_OF_THE_PLAN}):
             raise SpanloreError(f"The grid cannot vary {fixed[0]}. Tune once for each value.")
         points = (dict(zip(self.grid, each, strict=True)) for each in product(*self.grid.values()))
         try:
@@ -73,128 +67,9 @@ class System:
         return (stages.get(ONLY) or _hoisted(stages)) | ({"grid": self.grid} if self.grid else {})
 
 
-def recipe_names() -> list[str]:
-    return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
-
-
-def load_system(
-    recipe: str | os.PathLike[str],
-    settings: Mapping[str, Any] | None = None,
-    defaults: Mapping[str, Any] | None = None,
-) -> System:
-    """Read a recipe over `defaults`. Its chosen variant overrides it, and `settings` override all.
-
-    Within each, a stage's table overrides the plain keys, and a context's table the stage's.
-    """
-    try:
-        changes = _nested(settings or {})
-        written = _with_variant({**(defaults or {}), **_read(recipe)}, changes.get("variant"))
-        fixed = {
-            key: values for key, values in written.pop("grid", {}).items() if key not in changes
-        }
-        grid = {key: _listed(each) for key, each in (fixed | changes.pop("grid", {})).items()}
-        names = (SPANS, TYPES) if SPANS in written or TYPES in written else (ONLY,)
-        for table in (written, changes):
-            _check_tables(table, () if ONLY in names else names)
-        system = System({name: _stage(name, (written, changes)) for name in names}, grid)
-        _check_together(system)
-    except ValueError as error:
-        raise SpanloreError(f"Recipe {recipe}: {error}") from None
-    return system
-
-
-def parse_settings(assignments: Iterable[str]) -> Table:
-    """`KEY=VALUE` strings as settings. Each value is converted when the recipe is checked."""
-    settings = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise SpanloreError(f"--set {assignment} has no value. Write --set KEY=VALUE.")
-        settings[key.strip()] = value.strip()
-    return settings
-
-
-def _read(recipe: str | os.PathLike[str]) -> Table:
-    path = _BUILT_IN / f"{recipe}.toml" if recipe in recipe_names() else Path(recipe)
-    if not path.is_file():
-        raise SpanloreError(
-            f"There is no recipe {recipe}. Name a TOML file or one of {', '.join(recipe_names())}."
-        )
-    try:
-        return _nested(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (ValueError, RecursionError) as error:
-        raise SpanloreError(f"{recipe} is not TOML in UTF-8: {first_line(error)}.") from None
-
-
-def _with_variant(written: Table, chosen: Any) -> Table:
-    variants, name = written.pop("variants", {}), chosen or written.get("variant")
-    if name is not None and not isinstance(variants.get(str(name)), dict):
-        raise ValueError(f"it has no variant {name!r}. It has {', '.join(variants) or 'none'}.")
-    return {**written, **variants.get(str(name), {})}
-
-
-def _nested(settings: Mapping[str, Any]) -> Table:
-    """`{"types.epochs": 3}` as `{"types": {"epochs": 3}}`."""
-    nested: Table = {}
-    for dotted, value in settings.items():
-        *names, key = dotted.split(".")
-        table = nested
-        for name in names:
-            if not isinstance(table := table.setdefault(name, {}), dict):
-                raise ValueError(f"{name} is a setting, so there is no {dotted}.")
-        if dotted in ("grid", "variants", SPANS, TYPES) and not isinstance(value, Mapping):
-            raise ValueError(f"{dotted} is a table. Name one of its keys, as in {dotted}.epochs.")
-        table[key] = _nested(value) if isinstance(value, Mapping) else value
-    return nested
-
-
-def _check_tables(table: Table, stages: tuple[str, ...]) -> None:
-    allowed = stages or get_args(ContextName)
-    for key, inner in table.items():
-        if isinstance(inner, dict):
-            if key not in allowed:
-                kind = "stage" if stages else "stage or context"
-                raise ValueError(f"it has no {kind} {key}. It can have {', '.join(allowed)}.")
-            _check_tables(inner, ())
-
-
-def _stage(name: str, sources: Iterable[Table]) -> list[Recipe]:
-    layers = [(source, source.get(name, {}) if name else source) for source in sources]
-    contexts = _merged(table for pair in layers for table in pair).get("context", "none")
-    recipes = []
-    for context in dict.fromkeys(map(str, _listed(contexts))):
-        tables = (each for top, own in layers for each in (top, own, own.get(context, {})))
-        recipes.append(checked_recipe(_merged(tables) | {"context": context}))
-        if HEADS[recipes[-1].head].takes_spans != (name == TYPES):
-            raise ValueError(
-                f"the head {recipes[-1].head} does not fit the {name or 'only'} stage. "
-                "nlpeople-types is for the stage [types], and the others for any other."
-            )
-    return recipes
-
-
-def _check_together(system: System) -> None:
-    for key in _OF_THE_RUN:
-        if len({getattr(recipe, key) for recipe in system.recipes}) > 1:
-            raise ValueError(f"{key} is the same for a whole run. Set it without a stage.")
-    for first, *others in system.stages.values():
-        if any(each.combine != first.combine for each in others):
-            raise ValueError("combine is the same for a whole stage. Set it without a context.")
-        if first.combine == "average" and any(each.shape() != first.shape() for each in others):
-            raise ValueError("only members with the same encoder, head and window can be averaged.")
-
-
-def _merged(tables: Iterable[Table]) -> Table:
+def plain_keys(tables: Iterable[Table]) -> Table:
+    """Their keys that are not tables themselves. A later table overrides an earlier one."""
     return {k: v for table in tables for k, v in table.items() if not isinstance(v, dict)}
-
-
-def _listed(value: Any) -> list[Any]:
-    """A list as TOML has it, or as `--set` does: `a,b` or `[a, b]`."""
-    if isinstance(value, str):
-        return [part.strip(" \"'") for part in value.strip("[]").split(",")]
-    if value == []:
-        raise ValueError("a list is empty. Give it a value.")
-    return value if isinstance(value, list) else [value]
 
 
 def _hoisted(tables: Mapping[Any, Table]) -> Table:
@@ -202,7 +77,7 @@ def _hoisted(tables: Mapping[Any, Table]) -> Table:
     first, *others = tables.values()
     shared = {
         key: value
-        for key, value in _merged([first]).items()
+        for key, value in plain_keys([first]).items()
         if all(other.get(key) == value for other in others)
     }
     rests = ({k: v for k, v in table.items() if k not in shared} for table in tables.values())
