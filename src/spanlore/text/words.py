@@ -9,15 +9,15 @@ Offsets = tuple[int, int]
 
 _WORD = regex.compile(
     r"""
-    (?(DEFINE)(?<letter>[[\p{L}\p{N}]--\p{Han}]))
-      [\p{Han}&&[\p{L}\p{N}]] \p{M}*                    # Chinese: each character
-    | (?: [\p{L}--\p{Han}] \. ){2,} (?!(?&letter))      # U.S.
-    | \d+ (?: [.,] \d+ )+ (?!(?&letter))                # 1,200.50
-    | ['’] [sS] (?!(?&letter))                          # the 's of a possessive
-    | (?&letter)                                        # letters with their marks and joiners
-      (?: [[\p{L}\p{N}\p{M}]--\p{Han}]++ | [\p{Join_Control}\xad]++ (?=(?&letter)) )*+
+      [a-z]++ (?=[ ])                                   # the commonest case, first for speed
+    | [\p{Han}&&[\p{L}\p{N}]] \p{M}*                    # Chinese: each character
+    | (?: [\p{L}--\p{Han}] \. ){2,} (?!LETTER)          # U.S.
+    | \d+ (?: [.,] \d+ )+ (?!LETTER)                    # 1,200.50
+    | ['’] [sS] (?!LETTER)                              # the 's of a possessive
+    | LETTER                                            # letters with their marks and joiners
+      (?: [[\p{L}\p{N}\p{M}]--\p{Han}]++ | [\p{Join_Control}\xad]++ (?=LETTER) )*+
     | (?![\s\p{Cc}\p{Cf}\p{Cs}]) \X                     # punctuation, a symbol, an emoji
-    """,
+    """.replace("LETTER", r"[[\p{L}\p{N}]--\p{Han}]"),
     regex.VERBOSE | regex.VERSION1,
 )
 
