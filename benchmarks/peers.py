@@ -21,10 +21,12 @@ from spanlore.corpus.tags import tags_from_spans
 from spanlore.text.alignment import words_and_spans
 
 HERE = Path(__file__).resolve().parent
+TRANSFORMERS = ["torch==2.13.0", "transformers==5.27.1", "accelerate"]
 PACKAGES = {
     "ours": [HERE.parent, "--constraint", HERE.parent / "constraints.txt"],
     "spacy_ner": ["spacy==3.8.21"],
-    "classifier": ["torch==2.13.0", "transformers==5.27.1", "accelerate"],
+    "classifier": TRANSFORMERS,
+    "classifier_with_our_rates": TRANSFORMERS,
     "marker": ["torch==2.13.0", "span-marker==1.8.1"],
 }
 DEV_SETS = ("en_dev", "en_dev_typos")
@@ -88,7 +90,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder with en_train.conll")
     parser.add_argument("--kb", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--epochs", default=4, help="Spanlore's, whose time the peers then get")
+    parser.add_argument("--epochs", default=1, help="Spanlore's, whose time the peers then get")
     parser.add_argument("--precision", choices=["no", "bf16"], default="no", help="in training")
     arguments = parser.parse_args()
     output, saved = arguments.output, arguments.output / "results.json"
@@ -118,7 +120,7 @@ def main():
                 record("ours, with knowledge", measure(partial(job, "--kb", arguments.kb), output))
             record(system, measure(job, output))
     for system, figures in results.items():
-        print(f"{system:<22}" + ", ".join(f"{name} {each:.1f}" for name, each in figures.items()))
+        print(f"{system:<28}" + ", ".join(f"{name} {each:.1f}" for name, each in figures.items()))
 
 
 if __name__ == "__main__":

@@ -12,9 +12,10 @@ from matplotlib import pyplot
 NAMES = {
     "ours, with knowledge": "Spanlore with knowledge",
     "ours": "Spanlore",
-    "marker": "SpanMarker",
-    "classifier": "transformers",
+    "classifier_with_our_rates": "transformers, our rates",
+    "classifier": "transformers, its defaults",
     "spacy_ner": "spaCy",
+    "marker": "SpanMarker, 7% of an epoch",
 }
 PANELS = {
     "en_dev": ("macro-F1", "%.1f"),

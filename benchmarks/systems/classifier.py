@@ -8,7 +8,7 @@ BATCH_SIZES = (8, 16, 32)
 IGNORED = -100
 
 
-def train(options):
+def train(options, **settings):
     from clock import ENCODER, timed
     from transformers import DataCollatorForTokenClassification, Trainer
 
@@ -28,7 +28,7 @@ def train(options):
         model,
         train_dataset=list(map(example, records)),
         data_collator=DataCollatorForTokenClassification(tokenizer),
-        **timed(model, options, batch_size=32),
+        **timed(model, options, batch_size=32, **settings),
     ).train()
     model.save_pretrained(options.model)
     tokenizer.save_pretrained(options.model)

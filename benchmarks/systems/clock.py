@@ -6,7 +6,7 @@ import torch
 from transformers import TrainerCallback, TrainingArguments
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-LEARNING_RATE = 5e-5  # The Trainer's default, and that of SpanMarker's examples.
+RATES = (5e-5, 5e-5)  # Of encoder and head: the Trainer's default, and SpanMarker's examples'.
 
 
 class Clock(TrainerCallback):
@@ -24,12 +24,13 @@ class Clock(TrainerCallback):
         control.should_training_stop = self.share() >= 1
 
 
-def timed(model, options, batch_size, warmup=0.0, weight_decay=0.0):
+def timed(model, options, batch_size, rates=RATES, warmup=0.0, weight_decay=0.0):
     """A Trainer's arguments. The learning rate decays linearly, to zero as the time runs out."""
     clock = Clock(options.seconds, warmup)
-    optimizer = torch.optim.AdamW(
-        model.parameters(), lr=LEARNING_RATE, weight_decay=weight_decay, fused=True
-    )
+    groups = [{"params": [], "lr": rate} for rate in rates]
+    for name, weights in model.named_parameters():
+        groups[name.startswith("classifier.")]["params"].append(weights)
+    optimizer = torch.optim.AdamW(groups, weight_decay=weight_decay, fused=True)
     arguments = TrainingArguments(
         output_dir=str(options.model),
         num_train_epochs=100,

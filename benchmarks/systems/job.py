@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sentences import read
 
-ROUNDS = 3
+ROUNDS, LONG_ROUND_SECONDS = 3, 60
 
 
 def train(system, options):
@@ -44,7 +44,13 @@ def time_best_batch(system, options):
         tagger(words, size)
         return len(words) / (time.perf_counter() - started)
 
-    best = max(statistics.median(rate(size) for _ in range(ROUNDS)) for size in system.BATCH_SIZES)
+    def median_rate(size):
+        first = rate(size)
+        if len(words) / first > LONG_ROUND_SECONDS:
+            return first
+        return statistics.median([first, *(rate(size) for _ in range(ROUNDS - 1))])
+
+    best = max(map(median_rate, system.BATCH_SIZES))
     (options.folder / "rate.json").write_text(json.dumps(best))
 
 
