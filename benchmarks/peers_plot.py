@@ -15,7 +15,7 @@ NAMES = {
     "classifier_with_our_rates": "transformers, our rates",
     "classifier": "transformers, its defaults",
     "spacy_ner": "spaCy",
-    "marker": "SpanMarker, 7% of an epoch",
+    "marker": "SpanMarker, barely trained",
 }
 PANELS = {
     "en_dev": ("macro-F1", "%.1f"),
