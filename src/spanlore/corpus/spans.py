@@ -152,9 +152,10 @@ def _without_spaces(text: str, start: int, end: int) -> Offsets:
 def _link(entry: object) -> Link | None:
     match entry:
         case {"id": str(identifier), "title": str(title), "lang": str(lang), **more}:
-            kind, wikidata = (more.get(key) for key in ("kind", "wikidata"))
-            known = (each if isinstance(each, str) else "" for each in (kind, wikidata))
-            return Link(identifier, title, lang, *known)
+            known = (more.get(key) for key in ("kind", "wikidata"))
+            kind, wikidata = (each if isinstance(each, str) else "" for each in known)
+            score = more["score"] if type(more.get("score")) is float else None
+            return Link(identifier, title, lang, kind, wikidata, score)
     return None
 
 

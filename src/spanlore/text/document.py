@@ -21,6 +21,8 @@ class Link(_LinkFields):
     """The entry of a knowledge base that an entity stands for. It unpacks into `id, title, lang`.
 
     `kind` says in a few words what it is, and `wikidata` is its item's id. Either may be empty.
+    `score` is the chance that this is the right entry, if the model gives one. `others` are the
+    runners-up, best first, each with its score.
     """
 
     id: str
@@ -28,30 +30,47 @@ class Link(_LinkFields):
     lang: str
     kind: str = ""
     wikidata: str = ""
+    score: float | None = None
+    others: tuple["Link", ...] = ()
 
-    def __new__(cls, id: str, title: str, lang: str, kind: str = "", wikidata: str = "") -> Self:
+    def __new__(
+        cls,
+        id: str,
+        title: str,
+        lang: str,
+        kind: str = "",
+        wikidata: str = "",
+        score: float | None = None,
+        others: tuple["Link", ...] = (),
+    ) -> Self:
         link = super().__new__(cls, id, title, lang)
-        vars(link).update(kind=kind, wikidata=wikidata)
+        vars(link).update(kind=kind, wikidata=wikidata, score=score, others=others)
         return link
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A link is shared by many entities, and cannot be changed.")
 
-    def _replace(self, **changes: str) -> Self:
+    def _replace(self, **changes: Any) -> Self:
         return type(self)(**self._asdict() | vars(self) | changes)
 
-    def to_dict(self) -> dict[str, str]:
-        """The record that JSON holds, with `kind` and `wikidata` where they are known."""
+    def to_dict(self) -> dict[str, Any]:
+        """The record that JSON holds, with each further field where it is known.
+
+        A recogniser leaves `others` empty unless they were asked for.
+        """
         known = {"kind": self.kind, "wikidata": self.wikidata}
-        return self._asdict() | {key: value for key, value in known.items() if value}
+        record = self._asdict() | {key: value for key, value in known.items() if value}
+        if self.score is not None:
+            record["score"] = round(self.score, 4)
+        if self.others:
+            record["others"] = [other.to_dict() for other in self.others]
+        return record
 
 
 Alternatives = tuple[tuple[str, float], ...]  # The next likeliest labels, with their scores.
 
 
-class Span(NamedTuple):
-    """An entity counted in words, `first` to `last` inclusive: the form in which models answer."""
-
+class _SpanFields(NamedTuple):
     first: int
     last: int
     label: str
@@ -59,8 +78,35 @@ class Span(NamedTuple):
     entry: Link | None = None
     alternatives: Alternatives = ()
 
+
+class Span(_SpanFields):
+    """An entity counted in words, `first` to `last` inclusive: the form in which models answer.
+
+    It unpacks into its first six fields. `source` is as in `Entity`.
+    """
+
+    source: str = ""
+
+    def __new__(
+        cls,
+        first: int,
+        last: int,
+        label: str,
+        probability: float | None = None,
+        entry: Link | None = None,
+        alternatives: Alternatives = (),
+        source: str = "",
+    ) -> Self:
+        span = tuple.__new__(cls, (first, last, label, probability, entry, alternatives))
+        if source:
+            span.source = source
+        return span
+
+    def _replace(self, **changes: Any) -> Self:
+        return type(self)(**self._asdict() | vars(self) | changes)
+
     def shifted(self, by: int) -> "Span":
-        return self._replace(first=self.first + by, last=self.last + by) if by else self
+        return Span(self.first + by, self.last + by, *self[2:], self.source) if by else self
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +114,8 @@ class Entity:
     """A labelled stretch of a text. `start` and `end` count code points; `end` is exclusive.
 
     If it `is_looked_up` in a knowledge base, `entry` is the one that fits, or `None`.
+    Where types were asked for, `source` says what decided it: `rule`, `pattern`, `entry` or
+    `model`. An exact type, such as a date, has a normalised `value` that JSON can hold.
     """
 
     start: int
@@ -78,6 +126,8 @@ class Entity:
     entry: Link | None = field(default=None, kw_only=True)
     is_looked_up: bool = field(default=False, kw_only=True, repr=False, compare=False)
     alternatives: Alternatives = field(default=(), kw_only=True, repr=False, compare=False)
+    source: str = field(default="", kw_only=True, repr=False, compare=False)
+    value: Any = field(default=None, kw_only=True, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         record = {"start": self.start, "end": self.end, "text": self.text, "label": self.label}
@@ -85,6 +135,10 @@ class Entity:
             record["score"] = round(self.score, 4)
         if self.entry or self.is_looked_up:
             record["entry"] = self.entry and self.entry.to_dict()
+        if self.source:
+            record["source"] = self.source
+        if self.value is not None:
+            record["value"] = self.value
         return record
 
 
@@ -128,7 +182,8 @@ class Document:
             offsets.append((position, position + len(word)))
             position += len(word) + 1
         text = " ".join(words)
-        entities = entities_of(text, offsets, (Span(*span) for span in spans))
+        given = (span if isinstance(span, Span) else Span(*span) for span in spans)
+        entities = entities_of(text, offsets, given)
         return cls(text, entities, word_offsets=tuple(offsets), **fields)
 
     @property
@@ -176,6 +231,7 @@ def entities_of(text: str, words: Sequence[Offsets], spans: Iterable[Span]) -> t
             *(start, end, text[start:end], span.label, span.probability),
             entry=span.entry,
             alternatives=span.alternatives,
+            source=span.source,
         )
         for start, end, span in edges
     )

@@ -1,0 +1,1 @@
+"""The user's types: their names, descriptions, kinds, rules and patterns."""
