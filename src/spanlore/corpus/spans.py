@@ -154,7 +154,7 @@ def _link(entry: object) -> Link | None:
         case {"id": str(identifier), "title": str(title), "lang": str(lang), **more}:
             known = (more.get(key) for key in ("kind", "wikidata"))
             kind, wikidata = (each if isinstance(each, str) else "" for each in known)
-            score = more["score"] if type(more.get("score")) is float else None
+            score = given if isinstance(given := more.get("score"), float) else None
             return Link(identifier, title, lang, kind, wikidata, score)
     return None
 
