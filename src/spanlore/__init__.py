@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from spanlore.corpus.reading import read
     from spanlore.corpus.writing import write
     from spanlore.export.publishing import export
+    from spanlore.integrations.frames import tag_column
     from spanlore.runtime.evaluating import evaluate
     from spanlore.runtime.loading import load
     from spanlore.runtime.recognizer import Recognizer
@@ -32,6 +33,7 @@ __all__ = [
     "export",
     "load",
     "read",
+    "tag_column",
     "train",
     "write",
 ]
@@ -46,6 +48,7 @@ _HOMES = {
     "export": "export.publishing",
     "load": "runtime.loading",
     "read": "corpus.reading",
+    "tag_column": "integrations.frames",
     "train": "training.api",
     "write": "corpus.writing",
 }
