@@ -59,11 +59,19 @@ Columns = Annotated[
     str | None,
     Option(metavar="FIELD=HEADER,...", help="A catalogue's columns: title=Product,text=Blurb."),
 ]
+Kinds = Annotated[
+    str | None,
+    Option(
+        metavar="[KIND=]HEADER,...",
+        help="A product table's columns, whose values become entries of that kind: brand,colour.",
+    ),
+]
 Format = Annotated[SourceFormat | None, Option("--input-format", help="[default: by extension]")]
 AliasSeparator = Annotated[
     str | None,
     Option(
-        metavar="TEXT", help="What parts the aliases in a cell, such as ','.  [default: | or ;]"
+        metavar="TEXT",
+        help="What parts aliases or values in a cell, such as ','.  [default: | or ;]",
     ),
 ]
 Languages = Annotated[
@@ -100,6 +108,7 @@ def build(
     quoting: options.Quoting = "auto",
     alias_separator: AliasSeparator = None,
     languages: Languages = None,
+    kinds: Kinds = None,
 ) -> None:
     """Build a knowledge base. After a kill, the same command goes on where it stopped."""
     from spanlore.knowledge.sources.inputs import InputOptions, open_inputs
@@ -118,6 +127,7 @@ def build(
         quoting,
         alias_separator,
         _languages(languages),
+        kinds,
     )
     print(counts_text(operations.build(open_inputs(files, how), output, work(workers))))
 
@@ -140,6 +150,7 @@ def add(
     quoting: options.Quoting = "auto",
     alias_separator: AliasSeparator = None,
     languages: Languages = None,
+    kinds: Kinds = None,
 ) -> None:
     """Add entries to a knowledge base. Each replaces the entry that has its id."""
     from spanlore.knowledge.sources.inputs import InputOptions, open_inputs
@@ -158,6 +169,7 @@ def add(
         quoting,
         alias_separator,
         _languages(languages),
+        kinds,
     )
     read, changed = operations.add(open_inputs(files, how), kb, work(workers), sync=sync)
     print(counts_text(read), changes_text(changed), sep="\n")

@@ -12,9 +12,8 @@ from spanlore.errors import SpanloreError
 from spanlore.knowledge.sources.records import FACT_COLUMNS, FIELDS, Record
 from spanlore.storage.source import Row, Source
 
-_MAX_TITLE_ROWS = 20
+MAX_TITLE_ROWS = 20
 _FIELDS = (*FIELDS, *FACT_COLUMNS)
-_LIST_SEPARATORS = dict.fromkeys(("aliases", "links", "infobox"), re.compile(r"[|;\n]"))
 _USUAL_HEADERS = {
     "title": ("name",),
     "text": ("description", "body (html)"),
@@ -65,16 +64,15 @@ class Catalogue:
         self, source: Source, columns: Mapping[str, str], alias_separator: str | None = None
     ) -> None:
         self._source, self._columns = source, columns
-        self._separators = dict(_LIST_SEPARATORS)
-        if alias_separator:
-            self._separators["aliases"] = re.compile(f"{re.escape(alias_separator)}|\n")
+        self._separators = dict.fromkeys(("links", "infobox"), list_separator(None))
+        self._separators["aliases"] = list_separator(alias_separator)
         self._handle, self._product = "", dict[str, str]()
         self.variants = 0
 
     def records(self, rows: Iterator[Row]) -> Iterator[Record]:
         """A record for each row of data, with the cells that no field uses."""
         rows = (row for row in rows if any(cell.strip() for cell in row[1]))
-        if not (top := list(islice(rows, _MAX_TITLE_ROWS))):
+        if not (top := list(islice(rows, MAX_TITLE_ROWS))):
             return
         layout = _layout(self._source, top, self._columns)
         headers = layout.headers
@@ -82,24 +80,13 @@ class Catalogue:
         others = [(header, at) for at, header in enumerate(headers) if at not in used]
         for line, row in chain(top[layout.skipped :], rows):
             with self._source.record():
-                cells = self._checked(line, row, len(headers))
+                cells = checked_cells(self._source, line, row, len(headers))
                 fields = {field: cells[at] for field, at in layout.positions.items()}
                 if layout.handle is not None:
                     fields = self._of_product(line, cells[layout.handle], fields)
                 if fields:
                     unused = {header: cells[at] for header, at in others if cells[at]}
                     yield Record(line, self._value(fields, layout.handle is not None), unused)
-
-    def _checked(self, line: int, cells: Sequence[str], width: int) -> list[str]:
-        """The row's cells, trimmed, and one for each column."""
-        self._source.check_text(line, "".join(cells))
-        if any(cells[width:]):
-            raise self._source.error(
-                line,
-                f"the row has {len(cells)} cells, but the table has {width} columns. Put a "
-                "text that holds the separator in quotation marks.",
-            )
-        return [cell.strip() for cell in cells] + [""] * (width - len(cells))
 
     def _of_product(self, line: int, handle: str, fields: dict[str, str]) -> dict[str, str]:
         """The fields of a row of Shopify's, or none if they are just those of its product.
@@ -134,6 +121,23 @@ class Catalogue:
             else:
                 value[field] = cell
         return value
+
+
+def list_separator(given: str | None) -> re.Pattern[str]:
+    """What parts the items in a cell. A line break always does."""
+    return re.compile(f"{re.escape(given)}|\n" if given else r"[|;\n]")
+
+
+def checked_cells(source: Source, line: int, cells: Sequence[str], width: int) -> list[str]:
+    """The row's cells, trimmed, and one for each column."""
+    source.check_text(line, "".join(cells))
+    if any(cells[width:]):
+        raise source.error(
+            line,
+            f"the row has {len(cells)} cells, but the table has {width} columns. Put a "
+            "text that holds the separator in quotation marks.",
+        )
+    return [cell.strip() for cell in cells] + [""] * (width - len(cells))
 
 
 def _html_text(html: str) -> str:

@@ -15,6 +15,7 @@ from spanlore.knowledge.entry import ANY_LANGUAGE, MAX_NAME, Entry
 from spanlore.knowledge.kinds import with_kind
 from spanlore.knowledge.sources.catalogue import Catalogue, parse_columns
 from spanlore.knowledge.sources.dump import MAX_PAGE, archive_jobs, dump_jobs
+from spanlore.knowledge.sources.products import ProductTable, parse_kinds
 from spanlore.knowledge.sources.records import (
     CUT_SHORT,
     FACTS,
@@ -32,7 +33,7 @@ from spanlore.knowledge.sources.wikidata import LANGUAGES, is_wikidata, wikidata
 from spanlore.knowledge.wiki.article import is_listing
 from spanlore.storage.records import json_records
 from spanlore.storage.sheets import csv_rows, excel_rows
-from spanlore.storage.source import STDIN, OnError, Quoting, Source
+from spanlore.storage.source import STDIN, OnError, Quoting, Row, Source
 from spanlore.workers import in_processes
 
 _BATCH_ENTRIES = 2000
@@ -65,6 +66,7 @@ class InputOptions:
     quoting: Quoting = "auto"
     alias_separator: str | None = None
     languages: Sequence[str] = ()  # Of Wikidata's names and descriptions, the preferred one first.
+    kinds: str | None = None  # The columns of a product table whose values are the entries.
 
 
 class _Item(NamedTuple):
@@ -100,6 +102,12 @@ class Input:
         self.size = path.stat().st_size if path.is_file() else 0
         self._options = options
         self._columns = parse_columns(options.columns)
+        self._kinds = parse_kinds(options.kinds)
+        if self._kinds and self._columns:
+            raise SpanloreError(
+                "--kinds makes an entry of each value, and --columns of each row. Give one, and "
+                "add the other's entries with 'kb add --source NAME'."
+            )
         self._catalogue = Catalogue(self.file, self._columns, options.alias_separator)
         self._invalid_facts: set[str] = set()
 
@@ -122,7 +130,10 @@ class Input:
             languages = dict.fromkeys([*first, *(self._options.languages or LANGUAGES)])
             jobs = wikidata_jobs(self.file, list(languages))
             return map(self._check_lines, in_processes(islice(jobs, done, None), workers))
-        entries = self._names() if self.format == "names" else self._entries(self._records())
+        if self.format == "names":
+            entries = self._names()
+        else:
+            entries = self._values() if self._kinds else self._entries(self._records())
         return islice(self._batched(entries), done, None)
 
     def _check_pages(self, batch: Batch) -> Batch:
@@ -191,17 +202,30 @@ class Input:
                 "give the file's real --input-format.",
             )
 
+    def _values(self) -> Iterator[_Item]:
+        """An entry for each value of a product table. Ids hold the kind, as a name may have two."""
+        table = ProductTable(self.file, self._kinds, self._options.alias_separator)
+        if self.format == "jsonl":
+            values = table.of_records(json_records(self.file, self.file.lines()))
+        else:
+            values = table.of_rows(self._rows(self._kinds[0].header))
+        lang = self._options.lang or ANY_LANGUAGE
+        for line, kind, name in values:
+            yield _Item(line, Entry(name, lang, f"{self.source}:{lang}:{kind}:{name}", kind), {})
+
     def _records(self) -> Iterator[Record]:
         """The records of a JSON file or a table."""
-        file, columns = self.file, self._columns
         if self.format == "jsonl":
             return self._json_records()
+        return self._catalogue.records(self._rows(self._columns.get("title", "title")))
+
+    def _rows(self, header: str) -> Iterator[Row]:
+        """The rows of a table. A file whose first line is just `header` has one column."""
         if self.format == "xlsx":
-            rows = excel_rows(file, self._options.sheet)
-        else:
-            separator = "\t" if self.format == "tsv" else None
-            rows = csv_rows(file, file.lines(), separator, columns.get("title", "title"))
-        return self._catalogue.records(rows)
+            return excel_rows(self.file, self._options.sheet)
+        return csv_rows(
+            self.file, self.file.lines(), "\t" if self.format == "tsv" else None, header
+        )
 
     def _json_records(self) -> Iterator[Record]:
         """Each JSON value. The first few keys that no field uses are named in a warning."""
