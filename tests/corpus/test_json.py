@@ -171,3 +171,11 @@ def test_texts_however_the_json_is_laid_out(file, name, saved, texts):
 def test_a_fault_in_an_indented_object_is_named_with_its_line(file):
     with pytest.raises(SpanloreError, match=r"a.json:6: not valid JSON"):
         spanlore.read(file("a.json", '{\n"text": "a"\n}\n{\n"text": "b"\n"n": 1}'))
+
+
+def test_a_source_and_value_are_kept_unless_they_are_another_tools(file):
+    ours = {"start": 0, "end": 3, "text": "7pm", "label": "time"}
+    exact = ours | {"source": "pattern", "value": "19:00"}
+    records = [{"text": "7pm", "entities": [e]} for e in (exact, exact | {"source": "prodigy"})]
+    documents = spanlore.read(file("a.json", json.dumps(records)))
+    assert [each.entities[0].to_dict() for each in documents] == [exact, ours]

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
+from spanlore.corpus.links import read_link, says_no_entry
 from spanlore.corpus.tags import trimmed
-from spanlore.text.document import Entity, Link, Span, entities_of
+from spanlore.text.document import Entity, Span, entities_of
 from spanlore.text.words import Offsets, split_words
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_SOURCES = ("rule", "pattern", "entry", "model")
 
 Counting = Callable[[int], int]  # From a tool's offset to ours, or to -1 inside a character.
 
@@ -135,8 +137,17 @@ def _entity(span: _Given, text: str, offsets: Offsets) -> Entity:
         )
     start, end = _without_spaces(text, *offsets)
     score = span.fields["score"] if type(span.fields.get("score")) is float else None
-    entry, has_key = _link(span.fields.get("entry")), "entry" in span.fields
-    return Entity(start, end, text[start:end], span.label, score, entry=entry, is_looked_up=has_key)
+    entry = read_link(span.fields.get("entry"))
+    is_known = bool(entry) or ("entry" in span.fields and says_no_entry(span.fields["entry"]))
+    # Other tools have keys of these names too, with other meanings.
+    source = span.fields["source"] if span.fields.get("source") in _SOURCES else ""
+    return Entity(
+        *(start, end, text[start:end], span.label, score),
+        entry=entry,
+        is_looked_up=is_known,
+        source=source,
+        value=span.fields.get("value") if source else None,
+    )
 
 
 def _is_inside(text: str, start: int, end: int) -> bool:
@@ -147,16 +158,6 @@ def _without_spaces(text: str, start: int, end: int) -> Offsets:
     """A drag of the mouse often takes a space along."""
     marked = text[start:end]
     return end - len(marked.lstrip()), start + len(marked.rstrip())
-
-
-def _link(entry: object) -> Link | None:
-    match entry:
-        case {"id": str(identifier), "title": str(title), "lang": str(lang), **more}:
-            known = (more.get(key) for key in ("kind", "wikidata"))
-            kind, wikidata = (each if isinstance(each, str) else "" for each in known)
-            score = given if isinstance(given := more.get("score"), float) else None
-            return Link(identifier, title, lang, kind, wikidata, score)
-    return None
 
 
 def _distinct(entities: Iterable[Entity]) -> list[Entity]:

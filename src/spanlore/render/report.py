@@ -15,7 +15,7 @@ from spanlore.render.examples import (
     examples_of,
     group_name,
 )
-from spanlore.render.summaries import verdict
+from spanlore.render.summaries import links_note, verdict
 from spanlore.scoring.evaluation import Evaluation
 from spanlore.scoring.outcomes import Kind, Outcome, confusions
 from spanlore.text.groups import group_of
@@ -57,6 +57,7 @@ def report_lines(
         group_name=group_name,
         hue_of=hue_of,
         verdict=verdict,
+        links_note=links_note,
     )
 
 

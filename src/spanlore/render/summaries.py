@@ -8,6 +8,7 @@ from rich.table import Table
 from spanlore.corpus.statistics import Lengths, Summary
 from spanlore.render.terminal import new_table, plain, rendered
 from spanlore.scoring.evaluation import Evaluation
+from spanlore.scoring.links import LinkScore
 from spanlore.scoring.measures import Difference, Score
 
 _MODE = (
@@ -35,7 +36,16 @@ _TWO_STAGES = (
 def evaluation_text(evaluation: Evaluation) -> str:
     """The breakdowns first, so that the totals are what stays on the screen."""
     verdicts = (verdict(*each) for each in evaluation.differences.items())
-    return "\n".join([*map(rendered, _tables(evaluation)), _MODE, *verdicts])
+    links = [links_note(evaluation.links)] if evaluation.links else []
+    return "\n".join([*map(rendered, _tables(evaluation)), _MODE, *links, *verdicts])
+
+
+def links_note(links: LinkScore) -> str:
+    """What the row of links means, and their accuracy."""
+    return (
+        "A link is right with its span and its entry. Link accuracy is "
+        f"{_percent(links.accuracy)} on the {links.found:,} gold mention(s) whose span was found."
+    )
 
 
 def verdict(measure: str, gap: Difference) -> str:
@@ -60,6 +70,8 @@ def _tables(evaluation: Evaluation) -> Iterator[Table]:
     for name in ("macro", "micro", "unlabelled"):
         interval = " to ".join(map(_percent, evaluation.intervals.get(name, ())))
         totals.add_row(name, *_measures(getattr(evaluation, name)), interval)
+    if evaluation.links:
+        totals.add_row("links", *_measures(evaluation.links), "")
     yield totals
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from spanlore.errors import SpanloreError
+from spanlore.scoring.links import LinkScore, link_score
 from spanlore.scoring.measures import (
     Difference,
     Pair,
@@ -36,6 +37,7 @@ class Evaluation:
     subsets: Mapping[str, "Evaluation"] = field(default_factory=dict)
     languages: Mapping[str, "Evaluation"] = field(default_factory=dict)
     differences: Mapping[str, Difference] = field(default_factory=dict)
+    links: LinkScore | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `spanlore evaluate --json` prints."""
@@ -53,6 +55,8 @@ class Evaluation:
                 record[name] = {key: part.to_dict() for key, part in parts.items()}
         if self.differences:
             record["differences"] = {name: asdict(each) for name, each in self.differences.items()}
+        if self.links:
+            record["links"] = asdict(self.links)
         return record
 
 
@@ -70,7 +74,8 @@ def evaluate(
     gold = list(gold)
     if not gold:
         raise SpanloreError("There are no gold sentences to score against. Check the file.")
-    pairs = pair_up(gold, list(predicted))
+    predicted = list(predicted)
+    pairs = pair_up(gold, predicted)
     others = None if against is None else pair_up(gold, list(against))
     whole = _evaluation(pairs)
     groups = {label: group_of(label) for label in whole.types}
@@ -82,6 +87,7 @@ def evaluate(
         subsets=_parts(pairs, subsets) if any("noisy" in each.meta for each in gold) else {},
         languages=_parts(pairs, [document.lang for document in gold]),
         differences=f1_differences(pairs, others, resamples) if others else {},
+        links=link_score(gold, predicted),
     )
 
 
