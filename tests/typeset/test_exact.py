@@ -57,6 +57,10 @@ DATES = """
     [june 3 next year] = 2027-06-03
     [june third twenty twenty one] = 2021-06-03
     [15-Jan-2024] = 2024-01-15
+    [15-jan-24] = 2024-01-15
+    [3 june 24] = 2024-06-03
+    [june 3 '24] = 2024-06-03
+    [june 3]-5, 2024 = 2024-06-03
     [2026-12-25] = 2026-12-25
     [2026-12-25T10:30:00Z] = 2026-12-25T10:30:00Z
     [25/12/2026] = 2026-12-25
@@ -88,6 +92,7 @@ TIMES = """
     [half past six in the evening] = 18:30
     [quarter to 12 pm] = 11:45
     at [ten to seven pm] = 18:50
+    [half 7 pm] = 19:30
     [2 at night] = 02:00
     at [noon] = 12:00
     dinner at [midnight] = 00:00
@@ -112,6 +117,8 @@ MONEY = """
     [$1,299.99] = 1299.99 USD
     [€1.299,99] = 1299.99 EUR
     [$27 000] = 27000 USD
+    [$5]-10k = 5000 USD
+    [$500]-10k = 500 USD
     [£5k] = 5000 GBP
     [$2.5 million] = 2500000 USD
     [$5 cad] = 5 CAD
@@ -133,6 +140,7 @@ QUANTITIES = """
     [55"] tv = 55 inch
     [1 1/2 cups] = 1.5 cup
     [1½ cups] = 1.5 cup
+    [three and a quarter inches] = 3.25 inch
     [.5 oz] = 0.5 ounce
     [5 ft 10 in] = 70 inch
     [5'10"] = 70 inch
@@ -146,6 +154,7 @@ NO_VALUES = """
     may 2 people come|this may be|table for 2 in paris|5g phone|3m tape|4k tv|80s music|euro 2024
     the sun is out|he sat down|black friday deals|every monday|first monday of may|feb 30
     twice a week|a second chance|john 3:16|16:9 monitor|python 3.11.7|version 1.2.10|rate it at 5
+    friday after next|the day before friday|point five kg|32w 34l jeans|10w-40 oil|size 10 m
     midnight cowboy|50 cent|xr-15 m|main.py|order 4155552671|nineteen ninety nine dollars
     the last week of june|a few hundred dollars|2 w/ kids|play "route 66"|3 v 3|13/13/2026|25:61
 """
@@ -228,6 +237,8 @@ def test_an_unknown_region_is_refused():
 
 def test_a_range_shares_its_half_of_the_day():
     assert [value for *_, value in found("from 7:30 to 9pm")] == ["19:30", "21:00"]
+    assert [value for *_, value in found("9:00 to 5:30")] == ["09:00", "17:30"]
+    assert [value for *_, value in found("22:00 to 6:00")] == ["22:00", "06:00"]
 
 
 def test_a_month_later_is_never_a_day_too_far():

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from spanlore.typeset.exact.numbers import Number, plain, read_integer, read_number
+from spanlore.typeset.exact.numbers import Number, plain, read_digits, read_integer, read_number
 from spanlore.typeset.exact.reading import Found, Reading
 
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
@@ -24,7 +24,7 @@ def read_money(text: Reading, at: int) -> Found | None:
             is_next_price = text.is_glued(after[0]) and read_number(text, after[0])
             if not is_next_price:
                 return _money(text, after[0], number.value, after[1])
-        return _money(text, number.end, number.value, currency[1])
+        return _money(text, number.end, number.value * _scale_of_range(text, number), currency[1])
     number = _read_sum(text, at)
     if not number:
         return None
@@ -51,6 +51,15 @@ def _read_sum(text: Reading, at: int) -> Number | None:
     return number
 
 
+def _scale_of_range(text: Reading, low: Number) -> Fraction:
+    """In "$5-10k", the low end is in thousands too."""
+    to = text.language.to.at(text, low.end)
+    digits, high = (read_digits(text, to[0]), _read_sum(text, to[0])) if to else (None, None)
+    return (
+        high.value / digits.value if digits and high and low.value < digits.value else Fraction(1)
+    )
+
+
 def _is_weight(text: Reading, start: int, currency: tuple[int, str]) -> bool:
     """A pound is a weight, except where it is the currency and "of" does not follow."""
     unit = text.language.units.at(text, start)
@@ -64,6 +73,8 @@ def _read_cents(text: Reading, at: int) -> tuple[int, int]:
     language = text.language
     start = language.and_.skip(text, at)
     if cents := read_integer(text, start, 1, 99):
+        if text.word(cents[0]) in ("角", "毛"):  # Tenths of a yuan.
+            return cents[0] + 1, 10 * cents[1]
         if name := language.cents.at(text, cents[0]):
             return name[0], cents[1]
         is_last = text.is_clause_end(cents[0]) or text.is_glued(at)

@@ -27,9 +27,7 @@ def read_numeric_date(text: Reading, at: int) -> Found | None:
     first, mark, second, year = found[1].groups()
     if len(year) == 2 and mark != "/" and not text.language.on.before(text, at):
         return None  # More often a version or a part number.
-    full_year = int(year)
-    if len(year) == 2:
-        full_year += 2000 if full_year + 2000 <= text.today.year + 20 else 1900
+    full_year = int(year) if len(year) == 4 else _with_century(text, year)
     day_first = date_or_none(full_year, int(second), int(first))
     month_first = date_or_none(full_year, int(first), int(second))
     date = day_first or month_first
@@ -53,7 +51,8 @@ def read_written_date(text: Reading, at: int) -> Found | None:
         return _dated(text, at, (day or month)[0], leading[1], month[1], day and day[1])
     if parts := _read_day_and_month(text, at):
         end, month_number, day_number = parts
-        end, year = _read_year_after(text, end) or (end, 0)
+        end, year = _read_year_after(text, end) or _read_short_year(text, at, end) or (end, 0)
+        year = year or _year_of_range(text, end, month_number)
         if not year and (language.year_mark.before(text, at) or _is_doubtful(text, at, end)):
             return None
         return _dated(text, at, end, year, month_number, day_number)
@@ -112,7 +111,8 @@ def _read_day_and_month(text: Reading, at: int) -> tuple[int, int, int] | None:
     if not month:
         return None
     # In "table for 2 march 5th", the day is the later number.
-    if language.code == "en" and start == day[0] and _read_day_and_month(text, start):
+    later = language.code == "en" and start == day[0] and _read_day_and_month(text, start)
+    if later and (text.word(at - 1) in ("for", "of") or not text.word(later[0] - 1).isdigit()):
         return None
     return month[0], month[1], day[1]
 
@@ -158,6 +158,34 @@ def _read_year_after(text: Reading, at: int) -> tuple[int, int] | None:
     century = read_integer(text, start, 19, 20)
     rest = century and text.word(start).isalpha() and read_integer(text, century[0], 10, 99)
     return (rest[0], century[1] * 100 + rest[1]) if century and rest else None
+
+
+def _read_short_year(text: Reading, start: int, at: int) -> tuple[int, int] | None:
+    """The year of "june 3 '24", "3-jun-24" or "3 june 24"."""
+    has_apostrophe = text.word(at) == "'"
+    digits = at + 1 if has_apostrophe else _after_hyphen(text, at)
+    word = text.word(digits)
+    if not (len(word) == 2 and word.isascii() and word.isdigit()):
+        return None
+    is_dashed = digits > at and text.word(start + 1) == "-"
+    is_last = digits == at and text.word(start).isdigit() and text.is_clause_end(digits + 1)
+    is_year = has_apostrophe or is_dashed or is_last
+    return (digits + 1, _with_century(text, word)) if is_year else None
+
+
+def _with_century(text: Reading, year: str) -> int:
+    return int(year) + (2000 if int(year) + 2000 <= text.today.year + 20 else 1900)
+
+
+def _year_of_range(text: Reading, at: int, month: int) -> int:
+    """The year that the start of "june 3-5, 2024" shares with its end, or 0."""
+    to = text.language.to.at(text, at)
+    if not to:
+        return 0
+    end, last_month, _ = _read_day_and_month(text, to[0]) or (0, month, 0)
+    end = end or (read_day(text, to[0]) or (0, 0))[0]
+    year = _read_year_after(text, end) if end else None
+    return year[1] - (last_month < month) if year else 0
 
 
 def _dated(text: Reading, start: int, end: int, year: int, month: int, day: int | None) -> Found:

@@ -22,9 +22,13 @@ from spanlore.typeset.exact.times import read_time
 Rule = Callable[[Reading, int], Found | None]
 Match = tuple[int, int, str, Any]  # Start, end, label and value.
 
+_SIZE_CODE = regex.compile(r"(?i)\d\d?w(?:-\d\d| ?x? ?\d\dl)")  # Of motor oil, and of trousers.
+
 
 def _read_idiom(text: Reading, at: int) -> Found | None:
     """A phrase that only looks like a value. "5g" is a network, but "5 g" is a weight."""
+    if code := text.match(_SIZE_CODE, at):
+        return Found(code[0])
     idiom = text.language.idioms.at(text, at)
     is_spaced_unit = text.word(at).isdigit() and len(text.word(at + 1)) == 1
     is_spaced_unit = is_spaced_unit and not text.is_glued(at + 1)
@@ -91,6 +95,8 @@ def _scan(text: Reading, rules: Sequence[Rule]) -> Iterator[Match]:
             yield text.starts[at], text.ends[found.end - 1], found.label, found.value
         if found.label == "date":
             text.date_end = found.end
+        if found.label == "time":
+            text.last_time = found
         at = found.end
 
 

@@ -39,6 +39,9 @@ def read_number(text: Reading, at: int) -> Number | None:
         number = read_digits(text, at) or _with_decimals(text, read_words(text, at))
     if number and (half := language.and_a_half.at(text, number.end)):
         number = number._replace(end=half[0], value=number.value + _HALF)
+    elif number and (joint := language.and_.at(text, number.end)):
+        end, part = language.fractions.at(text, joint[0]) or (number.end, "0")
+        number = number._replace(end=end, value=number.value + Fraction(part))
     return number and _scaled(text, number)
 
 

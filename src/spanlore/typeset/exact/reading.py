@@ -28,6 +28,7 @@ class Reading(Tokens):
         self.conventions = conventions_of(lang, region)
         self.today = datetime.date(today.year, today.month, today.day)
         self.date_end = -1  # Where the latest date ended: a time often follows one.
+        self.last_time: Found | None = None
 
     def match(self, pattern: regex.Pattern[str], at: int) -> tuple[int, regex.Match[str]] | None:
         """Match characters from a token's start to a token's end, and say which token is next."""

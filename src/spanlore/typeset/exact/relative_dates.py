@@ -58,7 +58,8 @@ def read_weekday(text: Reading, at: int) -> Found | None:
     is_nth = language.ordinals.before(text, at) or (
         language.months.at(text, language.during.skip(text, language.of.skip(text, end)))
     )
-    if is_nth or text.word(end) == "'" or (language.doubtful.at(text, start) and not is_cued):
+    is_other = is_nth or text.word(end) == "'" or language.idioms.at(text, end)
+    if is_other or (language.doubtful.at(text, start) and not is_cued):
         return Found(end)
     offset = which[1] if which else -1 if language.since.before(text, at) else 0
     ahead = day - today.weekday()

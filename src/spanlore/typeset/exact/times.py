@@ -36,8 +36,12 @@ def read_time(text: Reading, at: int) -> Found | None:
         end, part = trailing
     elif not leading and not clock.is_marked and not _is_cued(text, at, clock):
         return None
+    elif language.hour_mark.before(text, end) and language.of.at(text, end):
+        return None  # "À 2 heures de paris" is a duration.
     is_24_hour = text.word(at).startswith("0") and not part
-    part = part or (None if is_24_hour else _part_nearby(text, at, end))
+    part = part or (
+        None if is_24_hour else _part_nearby(text, at, end) or _part_of_end(text, at, clock)
+    )
     if clock.is_bare and not part and not (language.has_bare_hours and _stops(text, end)):
         return None
     if part == "am" and trailing and clock.hour > 12:
@@ -154,6 +158,14 @@ def _part_nearby(text: Reading, start: int, end: int) -> str | None:
         if first and meridiem and first.hour % 12 <= last.hour % 12:
             return meridiem[1]
     return None
+
+
+def _part_of_end(text: Reading, at: int, clock: _Clock) -> str | None:
+    """A range such as "9:00 to 5:30" ends in the afternoon."""
+    first, to = text.last_time, text.language.to.before(text, at)
+    if not first or not to or to[0] != first.end:
+        return None
+    return "pm" if clock.hour < int(first.value[:2]) <= clock.hour + 12 else None
 
 
 def _on_24_hours(hour: int, part: str | None) -> int:
