@@ -62,6 +62,11 @@ def test_a_sheet_with_numbers_and_errors(values, tmp_path):
     assert values(tmp_path / "products.xlsx", "brand,size") == [("brand", "Orn"), ("size", "42")]
 
 
+def test_an_html_escape_is_no_list(values, file):
+    path = file("a.csv", "brand\nBlack &amp; Decker;R&D;Orn\n")
+    assert [name for _, name in values(path, "brand")] == ["Black & Decker", "Orn", "R&D"]
+
+
 def test_columns_may_be_renamed_share_a_kind_and_have_another_separator(values, file):
     path = file("products.csv", "Main,Trim\nred/blue,N/A\nred,green\n")
     found = values(path, "colour=Main,colour=Trim", alias_separator="/")

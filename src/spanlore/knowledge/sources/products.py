@@ -1,5 +1,6 @@
 """A product table as entries: the distinct values of the columns that `--kinds` names."""
 
+import html
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,8 @@ _NO_VALUE = re.compile(
     r"[\W_]*|#?n[/.]?a\.?|<na>|nan|null|\\n|none|unknown|not applicable|tbd|#[a-z/0]+[!?]",
     re.IGNORECASE,
 )
+_ESCAPE = re.compile(r"&#?\w+;")
+_SPACES = re.compile(r"[\s\x00-\x1f]+")
 
 logger = logging.getLogger(__name__)
 
@@ -134,9 +137,11 @@ class ProductTable:
                 yield value
 
     def _names(self, cell: str) -> list[str]:
+        # Web shops export "Black &amp; Decker", whose semicolon parts nothing.
+        cell = _ESCAPE.sub(lambda escape: html.unescape(escape[0]), cell)
         # The whole cell is checked first, since a slash as the separator would part "N/A".
         parts = [] if _NO_VALUE.fullmatch(cell.strip()) else self._separator.split(cell)
-        names = (" ".join(part.split()) for part in parts)
+        names = (_SPACES.sub(" ", part).strip() for part in parts)
         return [name for name in names if not _NO_VALUE.fullmatch(name)]
 
     def _fit(self, cells: Sequence[str]) -> tuple[int, int]:
