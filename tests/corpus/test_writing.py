@@ -53,9 +53,12 @@ def test_csv_opens_in_excel_and_holds_no_formula(tmp_path):
     assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbfid,text,")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows, plain, long = csv.reader(file)
-    assert ",".join(header) == "id,text,entity,label,start,end,score,entry_id,entry_title,'=key"
+    assert ",".join(header) == (
+        "id,text,entity,label,start,end,score,entry_id,entry_title,'=key,"
+        "entity_source,entity_value,entry_score"
+    )
     for text, row in zip(formulas, rows, strict=True):
-        assert row == [*[f"'{text}"] * 4, "0", str(len(text)), "0.5", "", "", f"'{text}"]
+        assert row == [*[f"'{text}"] * 4, "0", str(len(text)), "0.5", "", "", f"'{text}", *[""] * 3]
     assert plain[1:3] == ["李,\n明", ""]
     assert len(long[1]) < 32_767
 
@@ -107,4 +110,4 @@ def test_missing_values_are_null_in_json_and_empty_in_csv(tmp_path):
     for name in ("a.jsonl", "a.csv"):
         spanlore.write([Document("a", meta=meta)], tmp_path / name)
     assert '"x": null, "y": [null], "day": "2020-01-02"' in (tmp_path / "a.jsonl").read_text()
-    assert (tmp_path / "a.csv").read_text("utf-8").endswith(",,[null],2020-01-02\n")
+    assert (tmp_path / "a.csv").read_text("utf-8").endswith(",,[null],2020-01-02,,,\n")

@@ -27,7 +27,9 @@ def test_pipe_gives_what_tag_gives_in_one_batch(starter, monkeypatch):
     ]
     nlp, sizes, real = pipeline(kb=None), [], spanlore.Recognizer._tag_batch
     monkeypatch.setattr(
-        spanlore.Recognizer, "_tag_batch", lambda s, own: sizes.append(len(own)) or real(s, own)
+        spanlore.Recognizer,
+        "_tag_batch",
+        lambda s, own, query: sizes.append(len(own)) or real(s, own, query),
     )
     assert list(map(ents, nlp.pipe(TEXTS))) == expected
     assert [size for size in sizes if size] == [len(TEXTS)]

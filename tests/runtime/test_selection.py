@@ -2,7 +2,8 @@ import pytest
 
 from spanlore import Document, Entity, SpanloreError
 from spanlore.runtime.manifest import Curve
-from spanlore.runtime.recognizer import Selection, _calibrated
+from spanlore.runtime.recognizer import _calibrated
+from spanlore.runtime.selection import Selection
 
 LABELS = ["Artist", "Athlete", "Food"]
 SPANS = [(0, 0, "Artist", 0.9), (1, 1, "Athlete", 0.5), (2, 2, "Food", 0.3)]

@@ -71,7 +71,7 @@ def test_a_token_guards_all_but_the_page_and_the_probes():
 
 
 def test_no_text_reaches_the_log_even_in_a_failure():
-    prelude = "import spanlore; spanlore.Recognizer._tag_batch = lambda _, own: int(own[0].text)"
+    prelude = "import spanlore; spanlore.Recognizer._tag_batch = lambda _, own, q: int(own[0].text)"
     with service(prelude=prelude) as served:
         assert served.ask("/v1/tag", json.dumps({"texts": ["my secret"]})).status == 500
         assert served.ask("/v1/tag?my-secret", json.dumps({"texts": "my secret"})).status == 422
@@ -101,7 +101,7 @@ class Echo:
     def __init__(self):
         self.seen = []
 
-    def _tag_batch(self, documents):
+    def _tag_batch(self, documents, query):
         self.seen += [document.text for document in documents]
         return documents
 

@@ -223,3 +223,15 @@ def test_firefox_tags_explains_and_remembers(served, tmp_path):
         assert ANORAK["title"] in page.evaluate(
             "() => document.querySelector('#details').innerText"
         )
+
+
+def test_typed_types_are_used_stay_text_and_survive_a_reload(page):
+    page.fill("#text", "my cagoule for $5")
+    page.fill("#types", "<jacket>, money")
+    expect(page.locator("#error")).to_contain_text("the type '<jacket>'")
+    page.fill("#types", "Jackets, money")
+    page.reload()
+    expect(page.locator("mark")).to_have_text(["cagoule", "$5"])
+    page.locator("mark[title=money]").click()
+    expect(page.locator("#explanation")).to_contain_text('"currency":"USD"')
+    expect(page.locator("#explanation")).to_contain_text("Decided by a pattern.")

@@ -28,6 +28,9 @@ def evaluate(
     model: options.Model = None,
     kb: options.Knowledge = None,
     no_kb: options.NoKnowledge = False,
+    types: options.Types = None,
+    today: options.Today = None,
+    region: options.Region = None,
     against: Annotated[
         Path | None, Option(metavar="FILE", help="Another system's predictions, to compare with.")
     ] = None,
@@ -39,6 +42,7 @@ def evaluate(
     ] = None,
     as_json: options.Json = False,
     resamples: Annotated[int, Option(min=0, help="For the bootstrap; 0 leaves it out.")] = 1000,
+    fast: options.Fast = False,
     device: options.Device = "cpu",
     threads: options.Threads = None,
     memory: options.Memory = None,
@@ -55,6 +59,8 @@ def evaluate(
 
     if predictions and (model or (kb and not report and not errors)):
         raise SpanloreError("There are both --predictions and --model or --kb. Give one of them.")
+    if predictions and (types is not None or fast):
+        raise SpanloreError("--types and --fast are for a model. Leave them or --predictions out.")
     for flag, output in (("--report", report), ("--errors", errors)):
         for source in (gold, predictions, against):
             protect_input(source, output, flag)
@@ -74,11 +80,17 @@ def evaluate(
         predicted = read(Source(predictions, encoding))
     else:
         from spanlore.render.terminal import counted
+        from spanlore.runtime.evaluating import with_gold_labels
         from spanlore.runtime.loading import Hardware, assemble, open_both
+        from spanlore.typeset.reading import read_types
 
-        folder, kbs = open_both(model, choice)
-        recognizer = assemble(folder, kbs, Hardware(device, threads, memory))
+        asked = None if types is None else read_types(types)
+        folder, kbs = open_both(model, choice, has_types=asked is not None)
+        hardware = Hardware(device, threads, memory, fast)
+        recognizer = assemble(folder, kbs, hardware, types=asked, today=today, region=region)
         predicted = list(counted("Tagging", recognizer.tag_many(documents), len(documents)))
+        if asked:
+            predicted = with_gold_labels(predicted, documents, asked)
     if not kbs and (report or errors):  # These also look names up for a system that did not.
         kbs = [KnowledgeBase.open(path) for path in kb or ()]
     scores = evaluation.evaluate(documents, predicted, against=others, resamples=resamples)

@@ -23,6 +23,18 @@ Knowledge = Annotated[
     ),
 ]
 NoKnowledge = Annotated[bool, Option("--no-kb", help="Leave out the included knowledge.")]
+Types = Annotated[
+    str | None,
+    Option(metavar="NAMES|FILE", help="Find these types: names parted by commas, or a TOML file."),
+]
+Today = Annotated[
+    str | None,
+    Option(metavar="YYYY-MM-DD", help="What relative dates count from.  [default: the local date]"),
+]
+Region = Annotated[
+    str | None, Option(metavar="CODE", help="A country, such as GB, for dates, money and phones.")
+]
+Fast = Annotated[bool, Option("--fast", help="Take the model's early exit: quicker, less exact.")]
 Memory = Annotated[
     float | None,
     Option(

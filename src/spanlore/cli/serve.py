@@ -16,12 +16,16 @@ def serve(
     model: options.Model = None,
     kb: options.Knowledge = None,
     no_kb: options.NoKnowledge = False,
+    types: options.Types = None,
+    today: options.Today = None,
+    region: options.Region = None,
     host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     token: Annotated[
         str | None, Option(help=f"A bearer token to require.  [default: ${_TOKEN}]")
     ] = None,
     queue: Annotated[int, Option(min=1, help="Requests under way; more get 503.")] = 128,
+    fast: options.Fast = False,
     device: options.Device = "cpu",
     threads: options.Threads = None,
     memory: options.Memory = None,
@@ -37,5 +41,7 @@ def serve(
         from spanlore.serving.server import run
         from spanlore.serving.service import Service
     knowledge = knowledge_choice(kb, no_kb)
-    service = Service(*open_both(model, knowledge), Hardware(device, threads, memory))
+    folder, kbs = open_both(model, knowledge, has_types=types is not None)
+    hardware = Hardware(device, threads, memory, fast)
+    service = Service(folder, kbs, hardware, types=types, today=today, region=region)
     run(make_app(service, token=token, queue=queue), host, port, has_token=token is not None)

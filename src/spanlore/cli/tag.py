@@ -33,6 +33,9 @@ def tag(
     model: options.Model = None,
     kb: options.Knowledge = None,
     no_kb: options.NoKnowledge = False,
+    types: options.Types = None,
+    today: options.Today = None,
+    region: options.Region = None,
     format: Annotated[
         OutputFormat | None,
         Option(help="[default: by --output's extension; table on a terminal; else jsonl]"),
@@ -43,6 +46,10 @@ def tag(
     only: Annotated[
         list[str] | None, Option(metavar="TYPE,...", help="Give these types or groups alone.")
     ] = None,
+    other_entries: Annotated[
+        int, Option(min=0, metavar="N", help="Give each entry's runners-up, at most so many.")
+    ] = 0,
+    fast: options.Fast = False,
     device: options.Device = "cpu",
     threads: options.Threads = None,
     memory: options.Memory = None,
@@ -60,12 +67,14 @@ def tag(
 ) -> None:
     """Find the entities in texts, a file or standard input."""
     from spanlore.runtime.loading import load
+    from spanlore.typeset.reading import path_of, read_types
 
     if texts and input:
         raise SpanloreError("There are both texts and --input. Give one or the other.")
     if not texts and not input and sys.stdin.isatty():
         raise SpanloreError('There is nothing to tag. Try: spanlore tag "eli lilly sued"')
     protect_input(input, output)
+    protect_input(path_of(types) if types else None, output)
     protect_folders(output)
     kind = _output_format(format, output)
     source = Source(input or Path(STDIN), encoding, on_error, quoting)
@@ -74,11 +83,15 @@ def tag(
         raise SpanloreError("A cluster reads files. Give it --input FILE or a folder.")
     parts = [] if texts else parts_of(source, ReadOptions(input_format, column, columns, sheet))
     protect_from_redirection(part.source.path for part in parts)
-    types = [name.strip() for names in only for name in names.split(",")] if only else None
+    wanted = [name.strip() for names in only for name in names.split(",")] if only else None
     size = 1 if is_piped and sys.stdin.isatty() else batch_size
-    choices: dict[str, Any] = {"coarse": coarse, "threshold": threshold, "only": types}
+    choices: dict[str, Any] = {"coarse": coarse, "threshold": threshold, "only": wanted}
+    choices["other_entries"] = other_entries
     knowledge = knowledge_choice(kb, no_kb)
     loading = partial(load, model, kb=knowledge, device=device, threads=threads, memory=memory)
+    # The types are read here, so that all workers of a cluster get the same ones.
+    asked = None if types is None else read_types(types)
+    loading = partial(loading, types=asked, today=today, region=region, fast=fast)
     send = partial(_write, kind=kind, output=output, stdout=sys.stdout)
     if cluster:
         with tagging_on(cluster, parts, loading, choices) as tagged:

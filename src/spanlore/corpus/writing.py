@@ -23,9 +23,11 @@ from spanlore.errors import SpanloreError
 from spanlore.storage.files import protect_folders, replacing
 from spanlore.storage.records import write_parquet
 from spanlore.storage.source import COMPRESSIONS
-from spanlore.text.document import Document, Entity, words_and_spans
+from spanlore.text.document import Document, words_and_spans
 
 _COLUMNS = ("id", "text", "entity", "label", "start", "end", "score", "entry_id", "entry_title")
+# These follow a record's other keys, whose columns keep the places that they have always had.
+_LAST_COLUMNS = ("entity_source", "entity_value", "entry_score")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _MAX_CELL = 32_000  # Excel breaks the row at a cell of over 32,767 characters.
 _ROWS_FOR_HEADER = 100
@@ -137,21 +139,20 @@ def csv_lines(documents: Iterable[Document]) -> Iterator[str]:
     top = list(islice(documents, _ROWS_FOR_HEADER))
     keys = list(dict.fromkeys(key for document in top for key in document.meta))
     known = set(keys)
-    names = [f"input_{key}" if key in _COLUMNS else key for key in keys]
-    yield "\ufeff" + csv_line([*_COLUMNS, *names])  # Without the mark, Excel does not read UTF-8.
+    names = [f"input_{key}" if key in _COLUMNS + _LAST_COLUMNS else key for key in keys]
+    # Without the mark, Excel does not read UTF-8.
+    yield "\ufeff" + csv_line([*_COLUMNS, *names, *_LAST_COLUMNS])
     for document in chain(top, documents):
         for key in document.meta.keys() - known:
             logger.warning("The key %r came too late for the CSV header. JSON Lines keeps it.", key)
             known.add(key)
         others = [document.meta.get(key) for key in keys]
-        for entity in list(map(_cells, document.entities)) or [[None] * (len(_COLUMNS) - 2)]:
-            yield csv_line([document.id, document.text, *entity, *others])
-
-
-def _cells(entity: Entity) -> list[object]:
-    entry = entity.entry[:2] if entity.entry else (None, None)
-    score = entity.to_dict().get("score")
-    return [entity.text, entity.label, entity.start, entity.end, score, *entry]
+        for record in [entity.to_dict() for entity in document.entities] or [{}]:
+            entry = record.get("entry") or {}
+            own = map(record.get, ("text", "label", "start", "end", "score"))
+            first = [document.id, document.text, *own, entry.get("id"), entry.get("title")]
+            last = [record.get("source"), record.get("value"), entry.get("score")]
+            yield csv_line([*first, *others, *last])
 
 
 def csv_line(values: Sequence[object]) -> str:

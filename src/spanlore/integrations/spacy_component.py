@@ -14,7 +14,7 @@ from spanlore.text.document import Document, Entity
 if TYPE_CHECKING:
     from spanlore.runtime.recognizer import Recognizer
 
-SCORE = "spanlore_score"
+SCORE, SOURCE, VALUE = "spanlore_score", "spanlore_source", "spanlore_value"
 
 
 @dataclass
@@ -30,13 +30,27 @@ class Component:
     overwrite_ents: bool = False
     device: str = "cpu"
     threads: int | None = None
+    types: str | list[str] | dict[str, Any] | None = None
+    today: str | None = None
+    region: str | None = None
+    fast: bool = False
 
     @cached_property
     def recognizer(self) -> "Recognizer":
         from spanlore.runtime.loading import load
 
-        Span.set_extension(SCORE, default=None, force=True)
-        return load(self.model, kb=self.kb, device=self.device, threads=self.threads)
+        for extension in (SCORE, SOURCE, VALUE):
+            Span.set_extension(extension, default=None, force=True)
+        return load(
+            self.model,
+            kb=self.kb,
+            types=self.types,
+            today=self.today,
+            region=self.region,
+            fast=self.fast,
+            device=self.device,
+            threads=self.threads,
+        )
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -81,8 +95,26 @@ def make_component(
     overwrite_ents: bool,
     device: str,
     threads: int | None,
+    types: str | list[str] | dict[str, Any] | None,
+    today: str | None,
+    region: str | None,
+    fast: bool,
 ) -> Component:
-    component = Component(name, model, kb, coarse, threshold, only, overwrite_ents, device, threads)
+    component = Component(
+        name,
+        model,
+        kb,
+        coarse,
+        threshold,
+        only,
+        overwrite_ents,
+        device,
+        threads,
+        types,
+        today,
+        region,
+        fast,
+    )
     component.tag([])  # A wrong folder or type shows now, not at the first text.
     return component
 
@@ -97,4 +129,7 @@ def _span(doc: Doc, entity: Entity) -> Span | None:
     span = doc.char_span(entity.start, entity.end, entity.label, entry, alignment_mode="expand")
     if span:
         span._.set(SCORE, entity.score)
+        if entity.source:
+            span._.set(SOURCE, entity.source)
+            span._.set(VALUE, entity.value)
     return span

@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from spanlore.errors import SpanloreError
 from spanlore.knowledge import bm25
+from spanlore.knowledge.census import Census
 from spanlore.knowledge.entry import ANY_LANGUAGE, Entry
 from spanlore.knowledge.indexes.names import postings_of
 from spanlore.knowledge.manifest import BUILTIN, COUNTS, MANIFEST, load_manifest
@@ -100,6 +101,11 @@ class KnowledgeBase:
     def catalogue(self) -> NameFinder | None:
         """The names of all other sources, if there are any."""
         return self._names_of(self._totals("source").keys() - self.encyclopaedic_sources)
+
+    @cached_property
+    def census(self) -> Census:
+        """The kinds of the catalogue's entries."""
+        return Census(self._segments, self._totals("source").keys() - self.encyclopaedic_sources)
 
     def _names_of(self, sources: set[str]) -> NameFinder | None:
         if sources == self._totals("source").keys():

@@ -113,6 +113,11 @@ class Store:
         with self._reading():
             return iter([(row[0], row[1], to_entry(*row[2:])) for row in rows])
 
+    def kinds(self, start: int, stop: int) -> list[tuple[int, str, str | None]]:
+        """The number, source and kind of each row in a range. It is quicker than `entries`."""
+        sql = "SELECT number, source, json_extract(details, '$.kind') FROM entries"
+        return self.query(f"{sql} WHERE number >= ? AND number < ?", (start, stop))
+
     def number_of(self, identifier: str) -> int | None:
         text = identifier.encode(errors="replace").decode()
         rows = self.query("SELECT number FROM entries WHERE id = ?", (text,))

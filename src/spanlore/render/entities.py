@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 
 from spanlore.render.terminal import plain, rendered
-from spanlore.text.document import Document, highlighted
+from spanlore.text.document import Document, Entity, highlighted
 from spanlore.text.markup import hue_of
 
 _COLOURS = {15: "red", 40: "dark_orange", 90: "yellow", 170: "green", 250: "blue", 320: "magenta"}
@@ -25,9 +25,20 @@ def table_lines(documents: Iterable[Document], *, to_stdout: bool = True) -> Ite
             text.stylize(f"bold {colour}", entity.start, entity.end)
             score = "" if entity.score is None else f"{entity.score:.2f}"
             cells = [plain(entity.text), plain(entity.label, colour), plain(score, "dim")]
-            table.add_row(*cells, *([plain(f"→ {entity.entry.title}")] if entity.entry else []))
+            cells += [plain(entity.source, "dim")] if entity.source else []
+            table.add_row(*cells, *([plain(meaning)] if (meaning := _meaning(entity)) else []))
         rows = table if document.entities else plain("no entities", "dim")
         yield rendered(Group(text, Padding(rows, (0, 2), expand=False)), to_stdout=to_stdout)
+
+
+def _meaning(entity: Entity) -> str:
+    """Its value, or its entry with any runners-up."""
+    if (value := entity.value) is not None:
+        return "= " + " ".join(map(str, value.values() if isinstance(value, dict) else [value]))
+    if not (entry := entity.entry):
+        return ""
+    others = ", ".join(other.title for other in entry.others)
+    return f"→ {entry.title}" + (f" (or {others})" if others else "")
 
 
 def page_lines(documents: Iterable[Document]) -> Iterator[str]:

@@ -11,11 +11,13 @@ from pathlib import Path
 
 from spanlore.errors import SpanloreError, first_line, needs_extra
 from spanlore.knowledge.kb import INCLUDED, KnowledgeBase
+from spanlore.runtime.asking import Day
 from spanlore.runtime.folder import CHECKPOINT, MANIFEST, ModelFolder
 from spanlore.runtime.manifest import Member
 from spanlore.runtime.onnx_backend import OnnxBackend
 from spanlore.runtime.pipeline import Backend, Ensemble, Tagger
 from spanlore.runtime.recognizer import Recognizer
+from spanlore.typeset.reading import TypesChoice, read_types
 from spanlore.workers import usable_memory
 
 STARTER = Path(__file__).parent.parent / "starter"
@@ -30,11 +32,12 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Hardware:
-    """`memory` is the gigabytes that members' weights may fill."""
+    """`memory` is the gigabytes that members' weights may fill. `fast` takes the early exit."""
 
     device: str = "cpu"
     threads: int | None = None
     memory: float | None = None
+    fast: bool = False
 
     def __post_init__(self) -> None:
         if self.threads is not None and self.threads < 1:
@@ -48,6 +51,10 @@ def load(
     model: str | os.PathLike[str] | None = None,
     *,
     kb: KnowledgeChoice = True,
+    types: TypesChoice | None = None,
+    today: Day | None = None,
+    region: str | None = None,
+    fast: bool = False,
     device: str = "cpu",
     threads: int | None = None,
     memory: float | None = None,
@@ -58,34 +65,57 @@ def load(
     `kb` is a knowledge folder, a pack, `"builtin"` for the included pack, a list of those in which
     earlier ones win ties, or `None`. By default the starter has the included pack, and any other
     model has none. A model can use other knowledge than it was trained with.
+    `types`, `today` and `region` are the defaults for the recogniser's methods.
+    With `fast`, a model that has an early exit leaves out its last layers.
     On `cpu`, an exported model runs with ONNX Runtime on `threads` cores, by default all.
     On `cuda` or `cuda:N`, and for a model that was not exported, PyTorch runs it.
     Members of an ensemble that do not fit into `memory` gigabytes take turns; the default is half
     of what is free.
     """
-    hardware = Hardware(device, threads, memory)
-    return assemble(*open_both(model, kb), hardware)
+    hardware = Hardware(device, threads, memory, fast)
+    asked = None if types is None else read_types(types)  # A mistake shows before the model loads.
+    folder, kbs = open_both(model, kb, has_types=asked is not None)
+    return assemble(folder, kbs, hardware, types=asked, today=today, region=region)
 
 
 def open_both(
-    model: str | os.PathLike[str] | None, kb: KnowledgeChoice
+    model: str | os.PathLike[str] | None, kb: KnowledgeChoice, *, has_types: bool = False
 ) -> tuple[ModelFolder, list[KnowledgeBase]]:
-    """A whole model's folder, and the knowledge bases if the model can use any."""
+    """A whole model's folder, and the knowledge bases. Any model can use their kinds as types."""
     folder = find_model(model)
     manifest = folder.manifest
     if manifest.stages[0].members[0].takes_spans:
         raise SpanloreError(f"{folder.path} is only a second stage. Name the whole model's folder.")
     kb = INCLUDED if kb is True and model is None else kb
     kbs = open_knowledge(kb, "This model", is_needed=manifest.needs_knowledge)
-    if kbs and not manifest.needs_knowledge and not manifest.reads_vectors:
-        logger.warning("This model has not learnt to use knowledge, so --kb makes no difference.")
-        kbs = []
+    if kbs and not (has_types or manifest.needs_knowledge or manifest.reads_vectors):
+        logger.warning(
+            "This model has not learnt to use knowledge, so --kb makes no difference "
+            "without --types."
+        )
     return folder, kbs
 
 
-def assemble(folder: ModelFolder, kbs: Sequence[KnowledgeBase], hardware: Hardware) -> Recognizer:
+def assemble(
+    folder: ModelFolder,
+    kbs: Sequence[KnowledgeBase],
+    hardware: Hardware,
+    *,
+    types: TypesChoice | None = None,
+    today: Day | None = None,
+    region: str | None = None,
+) -> Recognizer:
+    """The recogniser of an opened model and its knowledge."""
     stages, takes_turns = load_stages(folder, hardware)
-    return Recognizer(folder.manifest, stages, kbs, takes_turns=takes_turns)
+    return Recognizer(
+        folder.manifest,
+        stages,
+        kbs,
+        takes_turns=takes_turns,
+        types=types,
+        today=today,
+        region=region,
+    )
 
 
 def open_knowledge(kb: KnowledgeChoice, user: str, *, is_needed: bool) -> list[KnowledgeBase]:
@@ -147,6 +177,8 @@ def _download(name: str) -> ModelFolder:
 
 def load_stages(folder: ModelFolder, hardware: Hardware) -> tuple[list[Ensemble], bool]:
     """Every stage of the model, and whether some members must take turns in memory."""
+    if hardware.fast:
+        raise SpanloreError("This model has no early exit. Leave out --fast (fast= in Python).")
     members = folder.manifest.members
     staying = _staying([_size(folder, member, hardware) for member in members], hardware)
     taggers = (

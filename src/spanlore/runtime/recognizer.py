@@ -5,24 +5,31 @@ from dataclasses import replace
 
 from spanlore.corpus.datasets import as_documents
 from spanlore.corpus.records import Record
-from spanlore.errors import SpanloreError
 from spanlore.knowledge.kb import KnowledgeBase
+from spanlore.runtime.asking import Day, Planner, checked_query, day_of
 from spanlore.runtime.manifest import Curve, Manifest
 from spanlore.runtime.pipeline import Ensemble, Knowledge, tag_documents
+from spanlore.runtime.selection import Selection
 from spanlore.text.document import Document, Entity
-from spanlore.text.groups import group_of, has_groups
+from spanlore.typeset.definitions import TypeSet
+from spanlore.typeset.plan import Plan, Query
+from spanlore.typeset.reading import TypesChoice, read_types
 
 _BATCH_SIZE = 256
 _TURN_SIZE = 20_000  # If members take turns in memory, each batch loads them all again.
 _CHARACTERS_A_TEXT = 800
-_MIN_SHOWN = 0.005
 
 
 class Recognizer:
     """A loaded model, made by `spanlore.load`. Threads may share one.
 
-    With `coarse`, each method labels entities with the six MultiCoNER groups instead of types.
-    It leaves out those that score under `threshold`, or are of no type or group in `only`.
+    Each method finds the model's own `labels`, or else the `types` given to it or to `load`: names,
+    a dict of descriptions or tables, or a file's path. `today` and `region` settle the values of
+    dates and amounts among them.
+
+    With `coarse`, the model's own types become the six MultiCoNER groups. Entities are left out if
+    they score under `threshold`, or are of no type or group in `only`. An entry comes with up to
+    `other_entries` runners-up.
     """
 
     labels: tuple[str, ...]
@@ -34,44 +41,75 @@ class Recognizer:
         kbs: Sequence[KnowledgeBase] = (),
         *,
         takes_turns: bool = False,
+        types: TypesChoice | None = None,
+        today: Day | None = None,
+        region: str | None = None,
     ) -> None:
         self.labels = tuple(manifest.labels)
         self._calibration, self._links = manifest.calibration, manifest.reads_vectors
+        self._reads_knowledge = manifest.reads_vectors or manifest.needs_knowledge
         self._stages = stages
         self._knowledge = Knowledge(kbs) if kbs else None
         self._batch_size = _TURN_SIZE if takes_turns else _BATCH_SIZE
+        self._planner = Planner(self.labels, by_name=False)
+        self._today, self._region = day_of(today), region
+        self._default_plan = None if types is None else self._plan(read_types(types))
+        self._query(None, None, None)  # A mistake in the defaults shows now.
 
     def tag(
         self,
         text: str | Document,
         *,
+        types: TypesChoice | None = None,
+        today: Day | None = None,
+        region: str | None = None,
         coarse: bool = False,
         threshold: float = 0,
         only: Iterable[str] | None = None,
+        other_entries: int = 0,
     ) -> Document:
         """Tag one text. A `Document` keeps its id, its other keys and its words."""
-        return next(self.tag_many([text], coarse=coarse, threshold=threshold, only=only))
+        query = self._query(types, today, region)
+        select = Selection(self.labels, coarse, threshold, only, other_entries, query)
+        return select(self._tag_batch(list(as_documents([text], labelled=False)), query)[0])
 
     def tag_words(
         self,
         words: Sequence[str],
         *,
+        types: TypesChoice | None = None,
+        today: Day | None = None,
+        region: str | None = None,
         coarse: bool = False,
         threshold: float = 0,
         only: Iterable[str] | None = None,
+        other_entries: int = 0,
     ) -> Document:
         """Tag one sentence that is already cut into words. Its text joins them with spaces."""
         if isinstance(words, str) or not all(isinstance(word, str) for word in words):
             raise TypeError("tag_words takes a list of strings. For one string, use tag.")
-        return self.tag(Document.from_words(words), coarse=coarse, threshold=threshold, only=only)
+        return self.tag(
+            Document.from_words(words),
+            types=types,
+            today=today,
+            region=region,
+            coarse=coarse,
+            threshold=threshold,
+            only=only,
+            other_entries=other_entries,
+        )
 
     def tag_many(
         self,
         texts: Iterable[str | Document | Record],
         *,
+        types: TypesChoice | None = None,
+        today: Day | None = None,
+        region: str | None = None,
         coarse: bool = False,
         threshold: float = 0,
         only: Iterable[str] | None = None,
+        other_entries: int = 0,
         batch_size: int | None = None,
     ) -> Iterator[Document]:
         """Tag texts lazily and in order, reading at most `batch_size` ahead.
@@ -80,23 +118,56 @@ class Recognizer:
         """
         if isinstance(texts, str):
             raise TypeError("tag_many takes many texts. For one string, use tag.")
-        select = Selection(self.labels, coarse, threshold, only)
+        query = self._query(types, today, region)
+        select = Selection(self.labels, coarse, threshold, only, other_entries, query)
         batches = _batches(as_documents(texts, labelled=False), batch_size or self._batch_size)
-        return (select(document) for batch in batches for document in self._tag_batch(batch))
+        return (select(each) for batch in batches for each in self._tag_batch(batch, query))
 
-    def _tag_batch(self, documents: Sequence[Document]) -> list[Document]:
+    def _query(
+        self, types: TypesChoice | None, today: Day | None, region: str | None
+    ) -> Query | None:
+        """What a call asks for, with the defaults from `load`. `None` is the model's own types."""
+        plan = self._default_plan if types is None else self._plan(read_types(types))
+        today = day_of(today) or self._today
+        return checked_query(plan, today, region or self._region) if plan else None
+
+    def _plan(self, types: TypeSet, *, warns: bool = True) -> Plan:
+        kbs = [kb.latest() for kb in self._knowledge.kbs] if self._knowledge else []
+        return self._planner.plan(types, kbs, warns=warns)
+
+    def _tag_batch(self, documents: Sequence[Document], query: Query | None) -> list[Document]:
         """Calibrated entities with all their runners-up, for a `Selection` to choose from."""
         knowledge = self._knowledge = self._knowledge and self._knowledge.renewed()
-        curves, is_looked_up = self._calibration, self._links and knowledge is not None
-        is_informed = knowledge is not None and knowledge.has_encyclopaedia
+        kbs = knowledge.kbs if knowledge else ()
+        if query and not query.plan.needs_model:
+            tagged = [replace(each, entities=()) for each in documents]
+        else:
+            tagged = self._predict(documents, knowledge if self._reads_knowledge else None, query)
+        if query:
+            tagged = [query.answer(each, kbs) for each in tagged]
+        if (kbs and self._links) or (query and any(kb.catalogue for kb in kbs)):
+            return [
+                replace(each, entities=tuple(map(_looked_up, each.entities))) for each in tagged
+            ]
+        return tagged
+
+    def _predict(
+        self, documents: Sequence[Document], knowledge: Knowledge | None, query: Query | None
+    ) -> list[Document]:
+        """The model's entities with calibrated scores. This is the only place that runs it."""
+        tagged = tag_documents(documents, self._stages, knowledge)
+        curves, is_informed = self._calibration, knowledge and knowledge.has_encyclopaedia
 
         def finished(entity: Entity) -> Entity:
             if curves:
                 entity = _calibrated(entity, curves.informed if is_informed else curves.plain)
-            return replace(entity, is_looked_up=True) if is_looked_up else entity
+            return replace(entity, source="") if entity.source and not query else entity
 
-        tagged = tag_documents(documents, self._stages, knowledge)
         return [replace(each, entities=tuple(map(finished, each.entities))) for each in tagged]
+
+
+def _looked_up(entity: Entity) -> Entity:
+    return replace(entity, is_looked_up=True)
 
 
 def _calibrated(entity: Entity, curve: Curve) -> Entity:
@@ -129,48 +200,3 @@ def _batches(documents: Iterable[Document], size: int) -> Iterator[list[Document
         yield batch
         raise
     yield batch
-
-
-class Selection:
-    """Which of a model's entities the caller wants, and under which labels."""
-
-    def __init__(
-        self, labels: Sequence[str], coarse: bool, threshold: float, only: Iterable[str] | None
-    ) -> None:
-        if coarse and not has_groups(set(labels)):
-            raise SpanloreError(
-                "Coarse groups are defined for MultiCoNER's types, and this model has others. "
-                "Leave out --coarse."
-            )
-        if not 0 <= threshold <= 1:
-            raise SpanloreError(f"The threshold is {threshold}. Give one from 0 to 1.")
-        wanted = labels if only is None else _types(labels, only)
-        self._shown = {label: group_of(label) if coarse else label for label in wanted}
-        self._coarse, self._threshold = coarse, threshold
-
-    def __call__(self, document: Document) -> Document:
-        shown = (self._as_shown(each) for each in document.entities if each.label in self._shown)
-        entities = tuple(each for each in shown if (each.score or 0) >= self._threshold)
-        return replace(document, entities=entities) if document.entities else document
-
-    def _as_shown(self, entity: Entity) -> Entity:
-        """With its three best runners-up. A group's score is the sum of those of its types."""
-        label, score = self._shown[entity.label], entity.score
-        if self._coarse and score is not None:
-            score += sum(each for other, each in entity.alternatives if group_of(other) == label)
-            score = min(score, 1.0)
-        others = tuple(each for each in entity.alternatives[:3] if each[1] > _MIN_SHOWN)
-        if not self._coarse and others == entity.alternatives:
-            return entity
-        return replace(entity, label=label, score=score, alternatives=others)
-
-
-def _types(labels: Sequence[str], only: Iterable[str]) -> list[str]:
-    """A group's name stands for its types."""
-    is_grouped, types = has_groups(set(labels)), []
-    for name in [only] if isinstance(only, str) else only:
-        found = [each for each in labels if name == each or (is_grouped and name == group_of(each))]
-        if not found:
-            raise SpanloreError(f"The model has no type {name!r}. Choose from {', '.join(labels)}.")
-        types += found
-    return types

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
@@ -61,18 +62,21 @@ def _guarded(service: Service, metrics: Metrics) -> APIRouter:
     @router.post(TAG, response_model=TagResponse, responses=_REFUSALS)
     async def tag(body: TagRequest, request: Request) -> Response:
         """Find the entities in texts."""
+        if has_types := service.has_types(body):
+            service.knowledge()  # If that is damaged, the fault is not the request's.
         try:
-            recognizer, select = service.recognizer(body), service.selection(body)
+            query = await run_in_threadpool(service.query, body) if has_types else None
+            recognizer, select = service.recognizer(body), service.selection(body, query)
         except SpanloreError as error:
-            raise HTTPException(422, str(error)) from None
-        documents = await batcher.tag(recognizer, body.texts, request.is_disconnected)
+            raise HTTPException(422, str(error).encode(errors="replace").decode()) from None
+        documents = await batcher.tag(recognizer, body.texts, request.is_disconnected, query)
         metrics.texts.inc(len(documents))
         records = service.records(list(map(select, documents)), body)
         return JSONResponse({"documents": records})
 
     @router.get("/v1/info")
-    async def info() -> Info:
-        """The model's types, the knowledge base and the limits."""
+    def info() -> Info:
+        """The server's types, the knowledge base and the limits."""
         return service.info()
 
     @router.get("/metrics", response_class=Response)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from spanlore.runtime.recognizer import Recognizer
 from spanlore.text.document import Document
+from spanlore.typeset.plan import Query
 
 _BATCH_TEXTS, _BATCH_CHARACTERS = 64, 20_000
 _PATIENCE = 0.25  # Seconds that a batch may run before the next one starts beside it.
@@ -17,8 +18,13 @@ _MAX_RUNNING = 32
 @dataclass
 class _Turn:
     recognizer: Recognizer
+    query: Query | None
     texts: Sequence[str]
     tagged: asyncio.Future[list[Document]] = field(default_factory=asyncio.Future)
+
+    def is_like(self, other: "_Turn") -> bool:
+        """Whether the two can be tagged in one batch."""
+        return self.recognizer is other.recognizer and self.query == other.query
 
 
 class Batcher:
@@ -39,12 +45,13 @@ class Batcher:
         recognizer: Recognizer,
         texts: Sequence[str],
         is_given_up: Callable[[], Awaitable[bool]],
+        query: Query | None = None,
     ) -> list[Document]:
         """Fewer documents than texts, if the request `is_given_up` on the way."""
         documents: list[Document] = []
         while len(documents) < len(texts) and not (documents and await is_given_up()):
             rest = texts[len(documents) : len(documents) + _BATCH_TEXTS]
-            self._waiting.append(turn := _Turn(recognizer, _fitting(rest)))
+            self._waiting.append(turn := _Turn(recognizer, query, _fitting(rest)))
             if self._worker is None or self._worker.done():
                 self._worker = asyncio.create_task(self._work())
             documents += await turn.tagged
@@ -73,7 +80,7 @@ class Batcher:
     def _next_batch(self) -> list[_Turn]:
         turns = [self._waiting.popleft()]
         texts = list(turns[0].texts)
-        while self._waiting and self._waiting[0].recognizer is turns[0].recognizer:
+        while self._waiting and self._waiting[0].is_like(turns[0]):
             if len(_fitting(texts := [*texts, *self._waiting[0].texts])) < len(texts):
                 break
             turns.append(self._waiting.popleft())
@@ -91,4 +98,5 @@ def _fitting(texts: Sequence[str]) -> Sequence[str]:
 
 def _tagged(turns: Sequence[_Turn]) -> list[Document]:
     """Each request makes its own selection afterwards."""
-    return turns[0].recognizer._tag_batch([Document(text) for turn in turns for text in turn.texts])
+    documents = [Document(text) for turn in turns for text in turn.texts]
+    return turns[0].recognizer._tag_batch(documents, turns[0].query)

@@ -6,12 +6,17 @@ from typing import Any
 
 from spanlore.errors import SpanloreError
 from spanlore.knowledge.kb import KnowledgeBase
+from spanlore.runtime.asking import Day, checked_query, day_of
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import Hardware, load_stages
-from spanlore.runtime.recognizer import Recognizer, Selection
+from spanlore.runtime.recognizer import Recognizer
+from spanlore.runtime.selection import Selection
 from spanlore.serving import schema
+from spanlore.serving.types_file import WatchedTypes
 from spanlore.text.document import Document, Entity
 from spanlore.text.markup import Mark, highlight, hue_of
+from spanlore.typeset.plan import Query
+from spanlore.typeset.reading import TypesChoice, parse_types
 from spanlore.version import __version__
 
 logger = logging.getLogger(__name__)
@@ -21,7 +26,14 @@ class Service:
     """Two recognisers that share one model: one reads the knowledge base, and one does not."""
 
     def __init__(
-        self, folder: ModelFolder, kbs: Sequence[KnowledgeBase], hardware: Hardware
+        self,
+        folder: ModelFolder,
+        kbs: Sequence[KnowledgeBase],
+        hardware: Hardware,
+        *,
+        types: TypesChoice | None = None,
+        today: Day | None = None,
+        region: str | None = None,
     ) -> None:
         self._manifest, self._kbs = folder.manifest, kbs
         stages, takes_turns = load_stages(folder, hardware)
@@ -29,6 +41,9 @@ class Service:
             logger.warning("Members load anew for each batch, which is slow. Raise --memory.")
         self._informed = Recognizer(folder.manifest, stages, kbs)
         self._plain = Recognizer(folder.manifest, stages) if kbs else self._informed
+        self._types = None if types is None else WatchedTypes(types, self._informed._plan)
+        self._today, self._region = day_of(today), region
+        self.query(schema.TagRequest(texts=[]))  # A mistake in the defaults shows now.
 
     def knowledge(self) -> Sequence[KnowledgeBase]:
         """The knowledge bases as they stand now. Raises if one has changed and cannot be opened."""
@@ -41,9 +56,29 @@ class Service:
             raise SpanloreError("This model cannot tag without knowledge. Leave 'knowledge' out.")
         return self._informed if request.knowledge else self._plain
 
-    def selection(self, request: schema.TagRequest) -> Selection:
+    def has_types(self, request: schema.TagRequest) -> bool:
+        """Whether a request is for other types than the model's own."""
+        return request.types is not None or self._types is not None
+
+    def query(self, request: schema.TagRequest) -> Query | None:
+        """The request's types, or else the server's. Compiling them may take a while."""
+        if request.types is None:
+            plan = self._types.latest() if self._types else None
+        else:
+            types = parse_types(request.types)
+            if sum(bool(each.pattern) for each in types.types) > schema.MAX_PATTERNS:
+                raise SpanloreError(
+                    f"A request may have {schema.MAX_PATTERNS} patterns. Put more of them into the "
+                    "server's types file."
+                )
+            plan = self._informed._plan(types, warns=False)  # No client's text reaches the log.
+        today, region = request.today or self._today, request.region or self._region
+        return checked_query(plan, today, region) if plan else None
+
+    def selection(self, request: schema.TagRequest, query: Query | None) -> Selection:
         """Which entities a request wants, and whether as types or as groups."""
-        return Selection(self._manifest.labels, request.coarse, request.threshold, request.only)
+        choices = request.coarse, request.threshold, request.only, request.other_entries
+        return Selection(self._manifest.labels, *choices, query)
 
     def records(
         self, documents: Sequence[Document], request: schema.TagRequest
@@ -64,9 +99,10 @@ class Service:
         """What `/v1/info` answers."""
         kbs, is_needed = self.knowledge(), self._manifest.needs_knowledge
         entries = sum(kb.info()["entries"] for kb in kbs)
+        labels = self._types.latest().labels if self._types else self._manifest.labels
         return schema.Info(
             version=__version__,
-            labels=[schema.Label(name=name, hue=hue_of(name)) for name in self._manifest.labels],
+            labels=[schema.Label(name=name, hue=hue_of(name)) for name in labels],
             knowledge=schema.KnowledgeInfo(entries=entries, is_needed=is_needed) if kbs else None,
             limits={
                 "body_bytes": schema.MAX_BODY,

@@ -102,6 +102,10 @@ class PackEntries:
             for number in range(max(start, totals.first), min(stop, totals.last + 1)):
                 yield number, totals.source, self.entry(number)
 
+    def kinds(self, start: int, stop: int) -> list[tuple[int, str, str | None]]:
+        """The number, source and kind of each row in a range."""
+        return [(number, source, each.kind) for number, source, each in self.entries(start, stop)]
+
 
 class PackNames:
     """The keys of entries in a trie, and those of bare names in a Bloom filter."""

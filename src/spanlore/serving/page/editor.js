@@ -1,6 +1,7 @@
-// The text box. It keeps its text over a reload, and gives back the text that an example replaced.
+// The boxes for text and types. They survive a reload, and text that an example replaced comes back.
 
 const box = document.querySelector("#text");
+const types = document.querySelector("#types");
 const undo = document.querySelector("#undo");
 const examples = [...document.querySelectorAll("#examples [data-text]")];
 
@@ -46,6 +47,17 @@ export function startEditor(onChange) {
   box.oninput = () => changed(true);
   box.value ||= recall("text") ?? examples[0].dataset.text;
   keep(recall("replaced") ?? "");
+  types.oninput = () => {
+    remember("types", types.value);
+    onChange(true);
+  };
+  types.value ||= recall("types") ?? "";
+}
+
+/** The names of the types that were typed, or undefined for the server's own. */
+export function typedTypes() {
+  const names = types.value.toWellFormed().split(/[,，、،]/).map((name) => name.trim()).filter(Boolean);
+  return names.length ? names : undefined;
 }
 
 /** The lines that have text, each with its number in the box. */

@@ -1,5 +1,7 @@
 // Answers as elements. The server marks and escapes each line; all other text becomes text nodes.
 
+const SOURCES = { rule: "a listed name", pattern: "a pattern", entry: "an entry's kind", model: "the model" };
+
 export const hues = new Map();
 
 export function element(tag, className, ...children) {
@@ -54,12 +56,16 @@ function sideOf(entities) {
   ]);
 }
 
-/** An entity's score, its other likely types and its entry. */
+/** An entity's score, what decided it, its value, its other likely types and its entry. */
 export function detailsOf(entity) {
   if (!entity) return [element("p", "note", "Choose an entity to see why it was tagged so.")];
-  const parts = [directed("h2", "", entity.text), scoreOf(entity), element("h3", "", "Other likely types")];
-  parts.push(...entity.alternatives.map(scoreOf));
-  if (!entity.alternatives.length) parts.push(element("p", "note", "The model names none."));
+  const parts = [directed("h2", "", entity.text), scoreOf(entity)];
+  if (entity.source) parts.push(element("p", "note", `Decided by ${SOURCES[entity.source]}.`));
+  if ("value" in entity) parts.push(element("h3", "", "Value"), element("code", "", JSON.stringify(entity.value)));
+  if ((entity.source ?? "model") === "model" || entity.alternatives.length) {
+    parts.push(element("h3", "", "Other likely types"), ...entity.alternatives.map(scoreOf));
+    if (!entity.alternatives.length) parts.push(element("p", "note", "The model names none."));
+  }
   if ("entry" in entity) parts.push(element("h3", "", "Entry"), entryOf(entity.entry));
   return parts;
 }
