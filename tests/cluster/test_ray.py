@@ -104,6 +104,18 @@ def test_a_local_cluster_uses_knowledge_and_names_skipped_rows(cli, file, tmp_pa
     assert "in.jsonl:2" in done.stderr
 
 
+def test_a_local_cluster_takes_types(cli, file, model):
+    types = file("types.toml", '[types.sku]\npattern = "A[0-9]"\n[types.date]')
+    source = file("in.txt", "send A1 tomorrow\n")
+    tag = ("tag", "--input", source, "--model", model, "--types", types, "--today", "2026-03-01")
+    done = run(command(*tag, "--cluster", "local"))
+    assert done.stdout == cli(*tag).out
+    assert [each.get("value") for each in json.loads(done.stdout)["entities"]] == [
+        None,
+        "2026-03-02",
+    ]
+
+
 def test_mistakes_show_before_a_cluster_starts(cli, file):
     tag = ("tag", "--input", file("in.txt", "a\n"), "--cluster")
     assert "reads files" in cli("tag", "a", "--cluster", "local").error

@@ -10,7 +10,7 @@ from spanlore.errors import SpanloreError
 from spanlore.runtime.recognizer import Recognizer
 from spanlore.text.document import Entity
 
-# Each column's type in pandas and in Polars. The names are those of the CSV output.
+# Each column's type in pandas and in Polars.
 _TEXT, _OFFSET = ("string", "String"), ("int64", "Int64")
 _COLUMNS = {
     "text": _TEXT,
