@@ -52,6 +52,7 @@ def test_a_request_may_ask_for_values(served):
         ({"types": ["\ud800"]}, "cannot name a type"),
         ({"types": {"a": {"pattern": "("}}}, "not valid"),
         ({"types": {f"t{n}": {"pattern": "a"} for n in range(11)}}, "10 patterns"),
+        ({"types": {"a": {"pattern": ".{500}"}}, "texts": ["x" * 20_000]}, "Send less"),
         ({"types": "date", "today": "soon"}, "is no date"),
         ({"only": ["Food"]}, "Choose from brand"),
     ],

@@ -68,6 +68,7 @@ def test_a_file_is_read_again_only_once_it_has_changed(file):
         ("[types.sku]", "[types.item code]", 17, '[types."product type"]'),
         ("[types.sku]", "[types.sku]\nkeep = true", 18, "above the first"),
         ('"champagne bronze"', '"..."', 11, "no letter"),
+        ("never =", "never\xa0=", 2, "no-break spaces"),
         ('"teal"', "5", 9, "Put it in quotes"),
         ('"teal"', "“teal”", 10, "curly"),
         ('["sofa", "café table"]', '"sofa"', 15, "must be a list"),
@@ -99,9 +100,10 @@ def test_a_mistyped_path_is_no_type(tmp_path, monkeypatch, path):
         read_types(path)
 
 
-def test_a_name_may_have_a_slash_or_a_dot():
+def test_a_name_may_have_a_slash_a_dot_or_a_half_space():
     assert read_types("Medication/Vaccine").labels == ("Medication/Vaccine",)
     assert read_types("node.js,").labels == ("node.js",)
+    assert read_types("نرم\u200cافزار, a\xa0b").labels == ("نرم\u200cافزار", "a\xa0b")
 
 
 def test_parsing_opens_no_file(file, monkeypatch):

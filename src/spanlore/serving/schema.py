@@ -8,6 +8,7 @@ MAX_BODY = 1_000_000  # Bytes.
 MAX_TEXTS = 1_000
 MAX_TEXT = 20_000  # Characters.
 MAX_PATTERNS = 10  # In the types of one request.
+MAX_PATTERN_WORK = 20_000_000  # The size of a request's patterns, times its characters of text.
 MAX_DESCRIPTION = 600  # Characters of an entry's text in an answer.
 
 

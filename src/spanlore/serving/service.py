@@ -15,7 +15,7 @@ from spanlore.serving import schema
 from spanlore.serving.types_file import WatchedTypes
 from spanlore.text.document import Document, Entity
 from spanlore.text.markup import Mark, highlight, hue_of
-from spanlore.typeset.plan import Query
+from spanlore.typeset.plan import Plan, Query
 from spanlore.typeset.reading import TypesChoice, parse_types
 from spanlore.version import __version__
 
@@ -62,18 +62,30 @@ class Service:
 
     def query(self, request: schema.TagRequest) -> Query | None:
         """The request's types, or else the server's. Compiling them may take a while."""
-        if request.types is None:
-            plan = self._types.latest() if self._types else None
+        if request.types is not None:
+            plan = self._requested(request)
+        elif self._types:
+            plan = self._types.latest()
         else:
-            types = parse_types(request.types)
-            if sum(bool(each.pattern) for each in types.types) > schema.MAX_PATTERNS:
-                raise SpanloreError(
-                    f"A request may have {schema.MAX_PATTERNS} patterns. Put more of them into the "
-                    "server's types file."
-                )
-            plan = self._informed._plan(types, warns=False)  # No client's text reaches the log.
-        today, region = request.today or self._today, request.region or self._region
-        return checked_query(plan, today, region) if plan else None
+            return None
+        return checked_query(plan, request.today or self._today, request.region or self._region)
+
+    def _requested(self, request: schema.TagRequest) -> Plan:
+        """The plan of a request's own types, whose patterns may take only so much work."""
+        types = parse_types(request.types)
+        if sum(bool(each.pattern) for each in types.types) > schema.MAX_PATTERNS:
+            raise SpanloreError(
+                f"A request may have {schema.MAX_PATTERNS} patterns. Put more of them into the "
+                "server's types file."
+            )
+        plan = self._informed._plan(types, warns=False)  # No client's text reaches the log.
+        longest = schema.MAX_PATTERN_WORK // max(plan.rules.pattern_size, 1)
+        if sum(map(len, request.texts)) > longest:
+            raise SpanloreError(
+                f"With these patterns, a request may have {longest:,} characters of text. Send "
+                "less, or put the patterns into the server's types file."
+            )
+        return plan
 
     def selection(self, request: schema.TagRequest, query: Query | None) -> Selection:
         """Which entities a request wants, and whether as types or as groups."""

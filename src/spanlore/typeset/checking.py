@@ -1,5 +1,6 @@
 """From the plain data of a types file to a `TypeSet`, with a place and remedy for each mistake."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
@@ -19,6 +20,7 @@ MAX_DESCRIPTION = 1000
 MAX_NAME = 200
 MAX_ITEMS = {"examples": 100, "kinds": 1000, "names": 500_000, "never": 500_000}
 
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FILE_KEYS = [each.name for each in fields(TypeSet)]
 _TYPE_KEYS = [each.name for each in fields(TypeDefinition)[1:]]
 
@@ -116,7 +118,7 @@ def _label(name: object) -> str:
             f"the name {_shown(label)} is over {MAX_LABEL} characters long. Part names by commas, "
             "and put longer text into a description.",
         )
-    if not any(map(str.isalnum, label)) or not "".join(label.split(" ")).isprintable():
+    if not any(map(str.isalnum, label)) or _CONTROL.search(label):
         raise Mistake(place, f"{label!r} cannot name a type. Use letters, on one line.")
     if label.lower().endswith(".toml"):
         raise Mistake(place, f"{label!r} is a file among names. Give either names or one file.")

@@ -7,8 +7,9 @@ from typing import Any
 
 from spanlore.text.words import Offsets
 
-MAX_WORDS = 32  # In one match.
+MAX_WORDS = 16  # In one match.
 
+_NEAR_WORDS = 3  # How far from a match that ends inside a word another end is looked for.
 _MAX_MEMORY = 1 << 20  # Bytes, for a compiled pattern and its automaton.
 _MAX_INSTRUCTIONS = 10_000
 
@@ -73,6 +74,7 @@ class EncodedText:
             return None
         if end >= ends[last] and last - first < MAX_WORDS:
             return last
-        lasts = reversed(range(first, min(first + MAX_WORDS, len(ends))))
+        stop = min(last + _NEAR_WORDS + 1, first + MAX_WORDS, len(ends))
+        lasts = reversed(range(max(first, min(last, stop - 1) - _NEAR_WORDS), stop))
         fits = (at for at in lasts if pattern.fullmatch(self._data, starts[first], ends[at]))
         return next(fits, None)

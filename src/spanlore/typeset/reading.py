@@ -117,6 +117,8 @@ def _syntax_problem(error: tomllib.TOMLDecodeError, text: str) -> tuple[int, str
         remedy = "Put text with a backslash into 'single quotes'."
     elif re.search("[“”‘’]", lines[number - 1]):
         remedy = 'Write straight "quotes", not curly ones.'
+    elif "\xa0" in lines[number - 1] or lines[number - 1].startswith("```"):
+        remedy = "Remove the no-break spaces or ``` that came with pasting."
     elif re.search("twice|overwrite", str(error)):
         remedy = "Give each type and each of its keys once."
     return number, f"this is not valid TOML ({(found[1] if found else str(error))[:200]}). {remedy}"

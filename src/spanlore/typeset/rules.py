@@ -40,6 +40,11 @@ class Rules:
     def has_names(self) -> bool:
         return bool(self._names)
 
+    @property
+    def pattern_size(self) -> int:
+        """The instructions of all patterns. At worst, each of them is run for each byte of text."""
+        return sum(pattern.programsize for _, pattern in self._patterns)
+
     def find_names(self, words: Sequence[str]) -> tuple[list[Span], list[Span]]:
         """A sentence's listed names, overlapping ones too: those of types, and those of `never`."""
         found = list(self._listed(words))
