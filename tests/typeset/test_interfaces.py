@@ -119,6 +119,17 @@ def test_the_command_writes_source_and_value(cli, model, kb, types):
     assert "pattern  = 2026-03-02" in cli(*dated, "--format", "table").out
 
 
+def test_parquet_holds_values_of_several_shapes(ner, tmp_path):
+    import pyarrow.parquet
+
+    tagged = ner.tag("$5 on 2026-03-02", types="money, date")
+    spanlore.write([tagged], path := tmp_path / "a.parquet")
+    (row,) = pyarrow.parquet.read_table(path).to_pylist()
+    values = [entity["value"] for entity in row["entities"]]
+    assert values == ['{"amount": 5, "currency": "USD"}', "2026-03-02"]
+    assert list(spanlore.read(path)[0].entities) == list(tagged.entities)
+
+
 def test_the_output_never_replaces_the_types_file(cli, types):
     assert cli("tag", "--types", types, "--output", types, "teal").status == 2
     assert types.read_text(encoding="utf-8") == TYPES

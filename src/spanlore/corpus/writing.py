@@ -11,6 +11,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
@@ -72,11 +73,20 @@ def write(
         if path.suffix.lower() in COMPRESSIONS:
             raise SpanloreError(f"{path}: Parquet compresses itself. Leave out {path.suffix}.")
         with replacing(path) as draft:
-            write_parquet(json_lines(documents), draft, _PARQUET_COLUMNS)
+            write_parquet(json_lines(map(_with_text_values, documents)), draft, _PARQUET_COLUMNS)
     elif kind in WRITERS:
         write_chunks(WRITERS[kind](documents), path)
     else:
         raise unwritable(path, kind)
+
+
+def _with_text_values(document: Document) -> Document:
+    """Values that are objects become JSON, since a field of Parquet has only one type."""
+    entities = [
+        replace(each, value=_json(each.value)) if isinstance(each.value, dict) else each
+        for each in document.entities
+    ]
+    return replace(document, entities=entities)
 
 
 def format_of(path: Path) -> str | None:
