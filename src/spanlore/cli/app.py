@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from spanlore.cli import data, evaluate, kb, models, pack, serve, tag, train
+from spanlore.cli import data, evaluate, kb, mentions, models, pack, serve, tag, train
 from spanlore.errors import SpanloreError, printable
 from spanlore.version import __version__
 from spanlore.workers import launched_rank
@@ -34,6 +34,7 @@ data_app.command()(data.convert)
 data_app.command()(data.noise)
 data_app.command()(data.download)
 data_app.command()(data.label_config)
+data_app.command()(mentions.mentions)
 app.add_typer(data_app, name="data")
 
 kb_app = typer.Typer(no_args_is_help=True, help="Build, change and look into a knowledge base.")

@@ -39,7 +39,12 @@ def with_kind(entry: Entry) -> Entry:
 
 
 def kind_in_text(entry: Entry) -> str:
-    """The first words of what the text says that the entry is, without articles and numbers."""
+    """The first words of what the text says that the entry is."""
+    return shortened(predicate_of(entry))
+
+
+def predicate_of(entry: Entry) -> str:
+    """What the text says that the entry is, up to a clause and without numbers."""
     text = ASIDE.sub(" ", entry.text[:_READ], concurrent=False)
     tokens = _TOKEN.findall(text, concurrent=False)
     name = {word.lower() for word in _TOKEN.findall(split_title(entry.title)[0])}
@@ -49,7 +54,7 @@ def kind_in_text(entry: Entry) -> str:
     words = (word for word in tokens[start:] if not word[0].isdecimal())
     rest = dropwhile(lambda word: word.lower() in _JOINERS or word in ".;:。", words)
     kind = " ".join(takewhile(lambda word: word not in _CLAUSES, rest))
-    return shortened(regex.sub(r"(?: ,)+", ",", kind))
+    return regex.sub(r"(?: ,)+", ",", kind)
 
 
 def shortened(kind: str) -> str:

@@ -81,6 +81,14 @@ def keys_of(entry: Entry) -> tuple[list[Key], int]:
     return list(keys.values()), own
 
 
+def links_by(entry: Entry, name: str) -> float:
+    """About how often a title or alias leads to the entry, as `keys_of` counts it."""
+    key = name_key(name)
+    kind = next((kind for own, kind in entry.names() if name_key(own) == key), MatchKind.ALIAS)
+    anchors = sum(count for own, count in entry.anchors.items() if name_key(own) == key)
+    return anchors + _NAME_SHARES[kind] * entry.popularity
+
+
 def fame_of(entry: Entry) -> int:
     """The number of its other names, up to a limit. More of them make an entry rank higher."""
     return min(len(entry.aliases) + len(entry.titles), FAMOUS)

@@ -77,6 +77,20 @@ def archive_jobs(source: Source, lang: str | None) -> Iterator[Callable[[], Batc
     yield partial(_read_links, site, texts)
 
 
+def articles_in(source: Source, *, is_archive: bool) -> Iterator[tuple[Site, Page]]:
+    """Each article of a dump, or of an archive, whose articles have no titles."""
+    if is_archive:
+        site = Site(_language_in_name(source))
+        yield from ((site, Page("", "0", None, text)) for text in _archived_texts(source))
+        return
+    with source.unpacked() as file:
+        for number, element in enumerate(_elements(file, source.name)):
+            if number == 0:
+                site = _site(element, None)
+            if _name(element) == "page" and 0 < len((page := _page(element)).text) <= MAX_PAGE:
+                yield site, page
+
+
 def _language_in_name(source: Source) -> str:
     """The language of `frwiki-articles.tar`."""
     try:

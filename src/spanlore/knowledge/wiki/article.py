@@ -175,6 +175,16 @@ def paragraph_of(block: str, lang: str) -> tuple[str, list[str]]:
     return (text, list(dict.fromkeys(links))) if _has_letters(text) else ("", [])
 
 
+def prose_lines(block: str) -> list[str]:
+    """The block's lines that are no headings, items of lists or hatnotes."""
+    lines = (line.lstrip(f"{GAP} \t").rstrip() for line in _SWITCH.sub("", block).split("\n"))
+    return [
+        line[:_MAX_PARAGRAPH]
+        for line in lines
+        if line and not line.startswith(_NOT_PROSE) and not _is_hatnote(line)
+    ]
+
+
 def tidy(text: str, lang: str) -> str:
     """Remove the remaining markup, and the punctuation around templates that were left out."""
     if lang.partition("-")[0] in _VARIANT_LANGUAGES:

@@ -8,6 +8,7 @@ from typing import Self
 # XML cannot hold these characters, so no page has them.
 GAP = "\x00"  # Where something was left out.
 LINK_START, LINK_END = "\x01", "\x02"  # Around the title that the next words link to.
+LABEL_END = "\x03"  # After those words, if the reader is asked to mark them.
 LINK = re.compile(f"{LINK_START}([^{LINK_START}{LINK_END}]*){LINK_END}")
 
 _RANGES = {"to", "and", "or", "by", "x", "×", "-", "–", "to(-)", "and(-)", "+/-"}

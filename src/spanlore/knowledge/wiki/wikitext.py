@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from spanlore.knowledge.wiki.template import GAP, LINK_END, LINK_START, Template
+from spanlore.knowledge.wiki.template import GAP, LABEL_END, LINK_END, LINK_START, Template
 from spanlore.knowledge.wiki.template_text import template_text
 
 # Every wiki understands the English names, and headers do not list a namespace's older names.
@@ -124,7 +124,10 @@ class _Frame:
 class Reader:
     """Reads one page. `position` says how far it has come."""
 
-    def __init__(self, site: Site, title: str, wikitext: str) -> None:
+    def __init__(
+        self, site: Site, title: str, wikitext: str, *, marks_labels: bool = False
+    ) -> None:
+        self._label_end = LABEL_END if marks_labels else ""
         self._site, self._title, self._text = site, title, f"\n{wikitext}"
         self._stack = [_Frame("")]
         self._templates: list[Template] = []
@@ -226,7 +229,7 @@ class Reader:
         label = "".join(frame.pieces) if frame.parts else ""
         title = self._site.article_title(target)
         mark = f"{LINK_START}{title}{LINK_END}" if title and LINK_START not in title else ""
-        self._stack[-1].pieces.append(mark + (label or target.lstrip(":")))
+        self._stack[-1].pieces.append(mark + (label or target.lstrip(":")) + (mark and self._label_end))
 
     def _link_target(self) -> str:
         frame = self._stack[-1]

@@ -1,0 +1,1 @@
+"""Distant supervision: sentences with mentions of thousands of types, made from Wikipedia."""

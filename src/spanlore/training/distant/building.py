@@ -1,0 +1,153 @@
+"""Building the file of mentions from articles, templates and labelled files."""
+
+import logging
+import random
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.knowledge.entry import ANY_LANGUAGE
+from spanlore.knowledge.kb import KnowledgeBase
+from spanlore.knowledge.sources.dump import articles_in
+from spanlore.knowledge.sources.records import format_of
+from spanlore.render.terminal import counted
+from spanlore.storage.source import Source
+from spanlore.text.document import Document, words_and_spans
+from spanlore.text.words import split_words
+from spanlore.training.distant.articles import ArticleReader
+from spanlore.training.distant.queries import Domain, NamePools, QueryWriter
+from spanlore.training.distant.records import Annotated, Mention, write_mentions
+from spanlore.training.distant.selection import CommonNouns, Excluded, choose
+from spanlore.training.distant.taxonomy import Taxonomy, TitleCues
+from spanlore.training.distant.wordnet import WordNet
+
+UNKNOWN = "?"  # The label of words of which a labelled file says nothing.
+_SHARED_SENTENCES = 3  # An article with so many excluded sentences is left out whole.
+
+logger = logging.getLogger(__name__)
+
+
+class LabelMap(BaseModel):
+    """Which of a model's own labels a type may have. "" is no entity.
+
+    A mention gets the labels of all its `narrow` types, or else those of its first `broad` one.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    narrow: dict[str, list[str]] = {}
+    broad: dict[str, list[str]] = {}
+    other: list[str] = []
+
+    @classmethod
+    def read(cls, path: Path) -> "LabelMap":
+        try:
+            return cls(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        except ValueError as error:
+            raise SpanloreError(
+                f"{path} is no map of labels ({first_line(error)}). It has the tables narrow and "
+                "broad and the list other."
+            ) from None
+
+    def labels(self, types: Sequence[str]) -> list[str]:
+        narrow = sorted({label for name in types for label in self.narrow.get(name, ())})
+        broad = (labels for name, labels in self.broad.items() if name in types)
+        return narrow or next(broad, self.other if types else [])
+
+
+@dataclass(frozen=True)
+class Ingredients:
+    """`labelled` are documents whose labels are types in words, with commas between them."""
+
+    articles: Sequence[Path]
+    kb: KnowledgeBase
+    wordnet: WordNet
+    domains: Sequence[Domain] = ()
+    labelled: Sequence[Document] = ()
+    excluded: Sequence[Document] = ()
+    label_map: LabelMap | None = None
+
+
+def build_mentions(
+    given: Ingredients, output: Path, *, sentences: int, queries: int, seed: int
+) -> Counter[str]:
+    """Write the file, and return how many sentences each source gave."""
+    chance, taxonomy = random.Random(seed), Taxonomy(given.wordnet)
+    cues, pools = _learn_from_entries(given.kb, taxonomy, chance)
+    excluded = Excluded(document.text for document in given.excluded)
+    reader = ArticleReader(given.kb, taxonomy, cues)
+    prose = choose(_prose(given.articles, reader, excluded), sentences, chance)
+    nouns = CommonNouns(prose)
+    others = [_annotated(document, taxonomy) for document in given.labelled]
+    if given.domains:
+        others += QueryWriter(pools, taxonomy, chance).queries(given.domains, queries)
+    kept = [*map(nouns.marked, prose), *(s for s in others if not excluded.has(s.words))]
+    if not any(mention.types for sentence in kept for mention in sentence.mentions):
+        raise SpanloreError(
+            "No link leads to an entry with a kind. Give --kb a knowledge folder of the same wiki."
+        )
+    if label_map := given.label_map:
+        kept = [_with_labels(sentence, label_map) for sentence in kept]
+    used = {name for sentence in kept for mention in sentence.mentions for name in mention.types}
+    write_mentions(output, kept, {k: v for k, v in taxonomy.glosses.items() if k in used})
+    return Counter(sentence.source for sentence in kept)
+
+
+def _learn_from_entries(
+    kb: KnowledgeBase, taxonomy: Taxonomy, chance: random.Random
+) -> tuple[TitleCues, NamePools]:
+    cues, pools = TitleCues(), NamePools(chance)
+    for _, entry in counted("Typing entries", kb.rows(), kb.row_count):
+        if entry.is_described and entry.lang in ("en", ANY_LANGUAGE):
+            if entry.title.islower():
+                types = taxonomy.of_noun(entry.title)
+            elif types := taxonomy.of_entry(entry):
+                cues.learn(entry.title, types)
+            pools.add(entry, types)
+    return cues, pools
+
+
+def _prose(paths: Iterable[Path], reader: ArticleReader, excluded: Excluded) -> Iterator[Annotated]:
+    dropped = Counter[str]()
+    for path in paths:
+        source = Source(path)
+        if (kind := format_of(source)) not in ("dump", "articles"):
+            raise SpanloreError(f"{path} is neither a dump (.xml) nor an archive of articles (.tar).")
+        pages = articles_in(source, is_archive=kind == "articles")
+        for site, page in counted(f"Reading {path.name}", pages):
+            own = list(reader.sentences(site, page))
+            kept = [sentence for sentence in own if not excluded.has(sentence.words)]
+            if len(own) - len(kept) >= _SHARED_SENTENCES:
+                dropped["articles"] += 1
+            else:
+                dropped["sentences"] += len(own) - len(kept)
+                yield from kept
+    logger.info(
+        "Left out for sharing text with excluded files: %d articles, and %d other sentences.",
+        *(dropped["articles"], dropped["sentences"]),
+    )
+
+
+def _annotated(document: Document, taxonomy: Taxonomy) -> Annotated:
+    """Its words are cut anew, as those of raw text are."""
+    offsets, spans = words_and_spans(
+        Document(document.text, document.entities, word_offsets=split_words(document.text))
+    )
+    mentions = [
+        Mention(first, last, taxonomy.widened(name.strip() for name in label.lower().split(",")))
+        for first, last, label, *_ in spans
+        if label != UNKNOWN
+    ]
+    unknown = [at for s in spans if s.label == UNKNOWN for at in range(s.first, s.last + 1)]
+    source = Path(document.origin.source).stem if document.origin else "labelled"
+    return Annotated(source, [document.text[a:b] for a, b in offsets], mentions, unknown)
+
+
+def _with_labels(sentence: Annotated, label_map: LabelMap) -> Annotated:
+    mentions = [each._replace(labels=label_map.labels(each.types)) for each in sentence.mentions]
+    return sentence._replace(mentions=mentions)

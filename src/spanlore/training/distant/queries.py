@@ -1,0 +1,160 @@
+"""Short queries: templates whose slots are filled with listed values or with entries' names."""
+
+import random
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappush, heappushpop
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from spanlore.errors import SpanloreError, first_line
+from spanlore.knowledge.entry import Entry, split_title
+from spanlore.knowledge.indexes.names import MAX_PRIOR
+from spanlore.text.words import split_words
+from spanlore.training.distant.records import Annotated, GoldLink, Mention
+from spanlore.training.distant.taxonomy import NAMED, Taxonomy, Types
+
+SOURCE = "queries"
+ANY_KIND = "*"
+
+_SLOT = re.compile(r"\{(\w+)\}")
+_NUMBERS = {"N": (2, 99), "D": (2, 9), "YEAR": (1930, 2026)}
+_NAMES_A_KIND, _MIN_NAMES = 3000, 8
+_MAX_NAME_WORDS = 7
+_PLAIN, _LISTED, _SURNAME = 0.06, 0.4, 0.08  # Shares of queries, of fillings and of people.
+
+
+class Slot(BaseModel):
+    """Its values have the `types`. It also takes the names of entries of the `kinds`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    types: list[str] = []
+    kinds: list[str] = []
+    values: list[str] = []
+
+
+class Domain(BaseModel):
+    """One file of templates. Its `plain` phrases have no entity."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    templates: list[str] = Field(min_length=1)
+    plain: list[str] = []
+    slots: dict[str, Slot]
+    weight: float = Field(default=1.0, gt=0)
+
+    @model_validator(mode="after")
+    def _slots_are_defined(self) -> Self:
+        used = {name for template in self.templates for name in _SLOT.findall(template)}
+        if missing := sorted(used - self.slots.keys() - _NUMBERS.keys()):
+            raise ValueError(f"the slot {missing[0]} is not defined")
+        return self
+
+
+def read_domains(folder: Path) -> list[Domain]:
+    domains = []
+    for path in sorted(folder.glob("*.toml")):
+        try:
+            domains.append(Domain(**tomllib.loads(path.read_text(encoding="utf-8-sig"))))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            raise SpanloreError(f"{path}: {place}: {problem['msg']}. Correct it.") from None
+        except ValueError as error:
+            raise SpanloreError(f"{path} is not TOML: {first_line(error)}.") from None
+    if not domains:
+        raise SpanloreError(f"{folder} holds no .toml files of templates. Check the path.")
+    return domains
+
+
+class Name(NamedTuple):
+    """The highest `rank` is kept. It is random, but higher for a popular entry."""
+
+    rank: float
+    text: str
+    types: Types
+    id: str
+
+
+class NamePools:
+    """A bounded sample of the names of each type."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self._chance = chance
+        self.by_type: dict[str, list[Name]] = defaultdict(list)
+
+    def add(self, entry: Entry, types: Types) -> None:
+        text = split_title(entry.title)[0]
+        if "settlement" in types or "person" in types:
+            text = text.partition(",")[0]
+        if len(text.split()) <= _MAX_NAME_WORDS and text.isascii():
+            rank = self._chance.random() ** (1 / (1 + entry.popularity))
+            name = Name(rank, text, types, entry.id or "")
+            for pool in map(self.by_type.__getitem__, types):
+                (heappush if len(pool) < _NAMES_A_KIND else heappushpop)(pool, name)
+
+
+class QueryWriter:
+    def __init__(self, pools: NamePools, taxonomy: Taxonomy, chance: random.Random) -> None:
+        self._pools = {kind: own for kind, own in pools.by_type.items() if len(own) >= _MIN_NAMES}
+        self._taxonomy, self._chance = taxonomy, chance
+        # A kind is drawn by the square root of its size, so that rare ones are met too.
+        self._kinds = [
+            kind for kind, own in self._pools.items() for _ in range(round(len(own) ** 0.5))
+        ]
+
+    def queries(self, domains: Sequence[Domain], count: int) -> Iterator[Annotated]:
+        chance = self._chance
+        for domain in chance.choices(domains, [each.weight for each in domains], k=count):
+            is_plain = domain.plain and chance.random() < _PLAIN * min(len(domain.plain) / 10, 4)
+            if query := self._filled(
+                chance.choice(domain.plain if is_plain else domain.templates), domain
+            ):
+                yield query
+
+    def _filled(self, template: str, domain: Domain) -> Annotated | None:
+        words, mentions = list[str](), []
+        for at, part in enumerate(_SLOT.split(self._with_numbers(template))):
+            if at % 2 == 0:
+                words += _words(part)
+            elif filling := self._filling(domain.slots[part]):
+                own, mention = _words(filling[0]), filling[1]
+                mentions.append(mention._replace(first=len(words), last=len(words) + len(own) - 1))
+                words += own
+            else:
+                return None
+        return Annotated(SOURCE, words, mentions)
+
+    def _filling(self, slot: Slot) -> tuple[str, Mention] | None:
+        chance, types = self._chance, self._taxonomy.widened(slot.types)
+        kinds = self._kinds if slot.kinds == [ANY_KIND] else list(self._known(slot.kinds))
+        if slot.values and (not kinds or chance.random() < _LISTED):
+            return self._with_numbers(chance.choice(slot.values)), Mention(0, 0, types)
+        if not kinds:
+            return None
+        name = chance.choice(self._pools[chance.choice(kinds)])
+        if "person" in name.types and chance.random() < _SURNAME:
+            return name.text.split()[-1], Mention(0, 0, types or name.types)
+        # A pack merges other sources' entries into a wiki's, so only those keep their ids.
+        is_linked = "wiki" in name.id and NAMED.intersection(name.types)
+        link = GoldLink([name.id], MAX_PRIOR) if is_linked else None
+        return name.text, Mention(0, 0, types or name.types, link=link)
+
+    def _known(self, kinds: Iterable[str]) -> Iterator[str]:
+        return (kind for kind in kinds if kind in self._pools)
+
+    def _with_numbers(self, text: str) -> str:
+        def number(match: re.Match[str]) -> str:
+            limits = _NUMBERS.get(match[1])
+            return str(self._chance.randint(*limits)) if limits else match[0]
+
+        return _SLOT.sub(number, text)
+
+
+def _words(text: str) -> list[str]:
+    return [text[start:end] for start, end in split_words(text)]
