@@ -30,7 +30,7 @@ SNIPS = {
     "facility": "amenity, feature",
     "genre": "music genre",
     "geographic_poi": "park, point of interest",
-    "location_name": "cinema, company",
+    "location_name": "cinema, company, organization",
     "movie_name": "film, movie title",
     "object_name": "creative work",
     "party_size_description": "?",
@@ -80,11 +80,16 @@ JOINERS = {"of", "the", "and", "for", "de", "-", "&", "'s", "’s"}
 
 def snips(folder):
     for path in sorted(folder.glob("train_*.json.xz")):
-        (commands,) = json.loads(lzma.decompress(path.read_bytes()).decode(errors="ignore")).values()
+        (commands,) = json.loads(
+            lzma.decompress(path.read_bytes()).decode(errors="ignore")
+        ).values()
         for command in commands:
             text, entities = "", []
             for part in command["data"]:
-                start, name = len(text) + len(part["text"]) - len(part["text"].lstrip()), part["text"].strip()
+                start, name = (
+                    len(text) + len(part["text"]) - len(part["text"].lstrip()),
+                    part["text"].strip(),
+                )
                 text += part["text"]
                 if name and (label := SNIPS.get(part.get("entity"))):
                     entities.append(Entity(start, start + len(name), name, label))
@@ -126,13 +131,20 @@ def gum_sentence(rows):
         if own and is_name and rows[span.last][3] == "PROPN" and taken.isdisjoint(own):
             taken.update(own)
             spans.append(span)
-    spans += [Span(at, at, "?") for at, row in enumerate(rows) if row[3] == "PROPN" and at not in taken]
+    spans += [
+        Span(at, at, "?") for at, row in enumerate(rows) if row[3] == "PROPN" and at not in taken
+    ]
     return Document.from_words(words, sorted(spans))
 
 
 def scored_texts(data):
     """The texts of every English file that is scored on."""
-    patterns = "open-types/crossner/*", "multiconer2/en_dev.conll", "formats/wikigold*", "formats/wnut17_dev*"
+    patterns = (
+        "open-types/crossner/*",
+        "multiconer2/en_dev.conll",
+        "formats/wikigold*",
+        "formats/wnut17_dev*",
+    )
     for path in (path for pattern in patterns for path in sorted(data.glob(pattern))):
         yield from (document.text for document in spanlore.read(path))
     for path in sorted(data.glob("open-types/mit/*")):

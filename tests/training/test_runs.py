@@ -12,7 +12,7 @@ import spanlore
 from spanlore import SpanloreError
 from spanlore.runtime.folder import ModelFolder
 from spanlore.storage.folders import writing_to
-from spanlore.training.optimization import Objective
+from spanlore.training.objective import Objective
 
 SETTINGS = {"epochs": 3, "dropout": 0.2, "checkpoint_minutes": 0, "export": "none"}
 KILLED_IN_EPOCH_2 = f"""

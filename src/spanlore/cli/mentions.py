@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spanlore.cli.data import read_labelled
+from spanlore.corpus.reading import read
 from spanlore.errors import SpanloreError
 from spanlore.storage.files import protect_input
 
@@ -21,7 +22,7 @@ def mentions(
     output: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
     templates: Annotated[Path | None, Option(metavar="DIR", help="Templates of queries.")] = None,
     labelled: Annotated[Files, Option(metavar="FILE", help="With types in words.")] = None,
-    exclude: Annotated[Files, Option(metavar="FILE", help="Labelled texts to leave out.")] = None,
+    exclude: Annotated[Files, Option(metavar="FILE", help="Texts to leave out.")] = None,
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="A map from types to the model's own labels.")
     ] = None,
@@ -46,7 +47,7 @@ def mentions(
         WordNet(wordnet),
         read_domains(templates) if templates else (),
         read_labelled(labelled or [], None, "utf-8", None),
-        read_labelled(exclude or [], None, "utf-8", None),
+        [document for path in exclude or () for document in read(path, labelled=False)],
         LabelMap.read(labels) if labels else None,
     )
     counts = build_mentions(given, output, sentences=sentences, queries=queries, seed=seed)

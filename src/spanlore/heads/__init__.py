@@ -4,6 +4,7 @@ from spanlore.heads.clac import ClacSequence, ClacSpan
 from spanlore.heads.crf import Crf
 from spanlore.heads.head import Head, HeadName
 from spanlore.heads.nlpeople import NlpeopleSpans, NlpeopleTypes
+from spanlore.heads.open_span import OpenSpan
 from spanlore.heads.word_span import WordSpan
 
 HEADS: dict[HeadName, type[Head]] = {
@@ -12,5 +13,6 @@ HEADS: dict[HeadName, type[Head]] = {
     "crf": Crf,
     "nlpeople-spans": NlpeopleSpans,
     "nlpeople-types": NlpeopleTypes,
+    "open-span": OpenSpan,
     "word-span": WordSpan,
 }

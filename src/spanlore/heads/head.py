@@ -7,19 +7,26 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from spanlore.features.windows import Array, Window
+from spanlore.features.windows import Array, Window, piece_ids
 from spanlore.linking.evidence import Proposals
 from spanlore.text.document import Alternatives, Span
 
 HeadName = Literal[
-    "clac-sequence", "clac-span", "crf", "nlpeople-spans", "nlpeople-types", "word-span"
+    "clac-sequence",
+    "clac-span",
+    "crf",
+    "nlpeople-spans",
+    "nlpeople-types",
+    "open-span",
+    "word-span",
 ]
+SPAN_HEADS = ("open-span", "word-span")  # Our own, which alone read knowledge as vectors.
 NO_ENTITY = ""  # The label with which a second stage turns a span down.
 MIN_ALTERNATIVE = 0.001  # Runners-up are kept down to here, so that a group's types can be summed.
 
 
 class HeadSettings(BaseModel):
-    """The settings that shape a head. `join` is for `nlpeople-types`, the rest for `word-span`."""
+    """The settings that shape a head. `join` is for `nlpeople-types`, the rest for our own."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -34,14 +41,20 @@ class Head(ABC):
     """Turns a window into its network's inputs and targets, and the outputs into spans.
 
     Arrays have no batch axis, and spans count words from the start of the window. A head that
-    `takes_spans` is one of a second stage: it labels the window's given spans.
+    `takes_spans` is one of a second stage: it labels the window's given spans. One that
+    `reads_types` has the networks to type spans by name, and an early exit.
     """
 
     takes_spans = False
+    reads_types = False
 
     def __init__(self, labels: Sequence[str], settings: HeadSettings) -> None:
         self.labels = list(labels)
         self.settings = settings
+
+    def encoder_inputs(self, window: Window) -> dict[str, Array]:
+        """What the encoder takes, by its arguments' names."""
+        return {"ids": piece_ids(window)}
 
     def inputs(self, window: Window) -> dict[str, Array]:
         """What the network takes after the encoder's vectors, by its arguments' names."""

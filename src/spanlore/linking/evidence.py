@@ -161,6 +161,11 @@ class Proposals:
         """[spans, classes], where class 0 is "no entity"."""
         return self.outputs[0][: len(self.firsts)]
 
+    @property
+    def mention_odds(self) -> Array:
+        """[spans]: the log odds of being of any type at all. Only `open-span` gives them."""
+        return self.outputs[1][: len(self.firsts)]
+
     def odds(self) -> Array:
         """[spans]: the log odds of being an entity."""
         scores = self.scores
@@ -176,11 +181,13 @@ class Proposals:
         words = self.window.words
         return [" ".join(words[self.firsts[row] : self.lasts[row] + 1]) for row in rows]
 
-    def vectors(self, rows: Sequence[int]) -> Array:
-        """[rows, size]: the mean of each span's word vectors."""
-        words = word_means(self.window) @ self.pieces[: len(self.window.ids)]
-        means = [words[self.firsts[row] : self.lasts[row] + 1].mean(axis=0) for row in rows]
-        return np.array(means, dtype=np.float32).reshape(len(rows), words.shape[1])
+    def span_vectors(self, rows: Sequence[int] | Array) -> Array:
+        """[rows, hidden + size]: each span's hidden vector, and the mean of its words' vectors."""
+        words = np.arange(self.window.word_count)
+        firsts, lasts = self.firsts[rows, None], self.lasts[rows, None]
+        shares = ((firsts <= words) & (words <= lasts)) / (lasts - firsts + 1).astype(np.float32)
+        means = shares @ word_means(self.window) @ self.pieces[: len(self.window.ids)]
+        return np.concatenate([self.outputs[2][rows], means], axis=1)
 
     def entry(self, first: int, last: int, label: int) -> Link | None:
         """The entry for a span with this label, from the first source that has one."""
@@ -207,7 +214,7 @@ class Proposals:
             if changed.any():
                 scores[np.array(evidence.rows)[changed]] = answer.scores[: len(changed)][changed]
                 links.insert(0, answer)
-        return replace(self, outputs=[scores], links=links)
+        return replace(self, outputs=[scores, *self.outputs[1:]], links=links)
 
 
 def _inside_names(evidence: Evidence, other: Rescored) -> Array:

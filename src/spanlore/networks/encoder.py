@@ -65,6 +65,10 @@ class Encoder(nn.Module):
                 if hasattr(module, "attention_dropout"):  # ModernBERT keeps a number.
                     vars(module)["attention_dropout"] = 0.0
 
+    def unfuse_attention(self) -> None:
+        """For training in bf16 on a CPU, where the fused kernel's backward pass is far slower."""
+        self.model.set_attn_implementation("eager")
+
     def freeze_embeddings(self) -> None:
         self.embeddings.requires_grad_(False)
 

@@ -9,6 +9,8 @@ from torch.nn import functional
 from spanlore.features.windows import IGNORED
 from spanlore.heads.head import Head
 
+NEVER = -1e4  # A score that the softmax turns into 0, also in half precision.
+
 
 class HeadNetwork(nn.Module):
     """`forward` takes piece vectors [batch, pieces, size] and then the head's `inputs`.

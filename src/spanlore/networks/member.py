@@ -11,6 +11,7 @@ from spanlore.networks.crf import Crf
 from spanlore.networks.encoder import Encoder
 from spanlore.networks.head import HeadNetwork
 from spanlore.networks.nlpeople import NlpeopleSpans, NlpeopleTypes
+from spanlore.networks.open_span import ExitEncoder, OpenSpan, TypeReader
 from spanlore.networks.rescorer import Rescorer
 from spanlore.networks.word_span import WordSpan
 
@@ -20,6 +21,7 @@ NETWORKS: dict[HeadName, type[HeadNetwork]] = {
     "crf": Crf,
     "nlpeople-spans": NlpeopleSpans,
     "nlpeople-types": NlpeopleTypes,
+    "open-span": OpenSpan,
     "word-span": WordSpan,
 }
 
@@ -32,7 +34,11 @@ class MemberNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self.codec = head
-        self.encoder = encoder
+        is_plain = head.reads_types and not isinstance(encoder, ExitEncoder)
+        self.encoder = ExitEncoder(encoder) if is_plain else encoder
+        self.types = (
+            TypeReader(encoder.size, head.settings.hidden_size) if head.reads_types else None
+        )
         self.dropout = nn.Dropout(dropout)
         self.head = NETWORKS[head.settings.head](head, encoder.size)
         size = encoder.embeddings.embedding_dim
@@ -43,6 +49,8 @@ class MemberNetwork(nn.Module):
         labels = self.codec.labels, parent.codec.labels
         if self.head.label_axes or labels[0] == labels[1]:
             inherit(self.head, parent.head, labels, self.head.label_axes)
+        if self.types and parent.types:
+            self.types.load_state_dict(parent.types.state_dict())
         if self.rescorer and parent.rescorer:
             inherit(self.rescorer, parent.rescorer, labels, self.rescorer.label_axes)
 

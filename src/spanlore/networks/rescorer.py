@@ -19,7 +19,7 @@ from torch.nn import functional
 
 from spanlore.features.windows import IGNORED
 from spanlore.linking.evidence import GIST_PIECES, RELATIONS, EntryFeatures, SpanFeatures
-from spanlore.networks.head import cross_entropies
+from spanlore.networks.head import NEVER, cross_entropies
 
 _SPAN_FEATURES, _ENTRY_FEATURES = len(SpanFeatures._fields), len(EntryFeatures._fields)
 _SIZE = 128
@@ -139,7 +139,6 @@ def _entry_types(attention: Tensor, kinds: Tensor) -> Tensor:
     return ((attention @ kinds).float() + 1e-5).log()
 
 
-NEVER = -1e4  # A score that the softmax turns into 0, also in half precision.
 _FIRST_WORDS_BIAS = (0.0, 2.0, 4.0, 8.0)  # How far each head starts out preferring early pieces.
 _PIECE_DROPOUT, _GIST_DROPOUT = 0.1, 0.2
 

@@ -32,9 +32,12 @@ class WordSpan(HeadNetwork):
 
     def forward(
         self, pieces: Tensor, word_means: Tensor, firsts: Tensor, lasts: Tensor
-    ) -> tuple[Tensor]:
+    ) -> Sequence[Tensor]:
         """Scores [batch, spans, classes] for the spans from `firsts` to `lasts` [batch, spans]."""
-        words = word_means @ pieces
+        return (self.output(self.hidden(word_means @ pieces, firsts, lasts)),)
+
+    def hidden(self, words: Tensor, firsts: Tensor, lasts: Tensor) -> Tensor:
+        """The spans' vectors [batch, spans, hidden] from those of words [batch, words, size]."""
         projected = self.mean(words).float()
         totals = projected.cumsum(1)
         sums = _pick(totals, lasts) - _pick(totals - projected, firsts)
@@ -44,7 +47,7 @@ class WordSpan(HeadNetwork):
             + sums / (lasts - firsts + 1).unsqueeze(2)
             + self.width(lasts - firsts)
         )
-        return (self.output(functional.gelu(hidden)),)
+        return functional.gelu(hidden)
 
     def loss(self, outputs: Sequence[Tensor], targets: Tensor) -> Tensor:
         """Cross-entropy summed over spans, so that an entity counts the same in a long sentence."""

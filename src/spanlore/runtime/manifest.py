@@ -37,10 +37,13 @@ class Graphs(_Record):
     encoder: StoredFile
     head: StoredFile
     rescorer: StoredFile | None = None
+    fast: StoredFile | None = None
+    types: StoredFile | None = None
     data: list[StoredFile] = []
 
     def files(self) -> list[StoredFile]:
-        return [self.encoder, self.head, *([self.rescorer] if self.rescorer else []), *self.data]
+        optional = filter(None, (self.rescorer, self.fast, self.types))
+        return [self.encoder, self.head, *optional, *self.data]
 
 
 class Run(_Record):

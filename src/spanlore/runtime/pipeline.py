@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from spanlore.features.contexts import Retriever
 from spanlore.features.inputs import InputMaker, Sentence, cut_sentences, trimmed, visible_words
-from spanlore.features.windows import Array, Subwords, Window, join_windows, piece_ids
+from spanlore.features.windows import Array, Subwords, Window, join_windows
 from spanlore.heads.head import NO_ENTITY, Head
 from spanlore.heads.votes import vote
 from spanlore.knowledge.kb import KnowledgeBase
@@ -50,8 +50,11 @@ class Backend(Protocol):
     def turn(self) -> AbstractContextManager[object]:
         """Held while a batch runs, so that callers who share the back end take turns."""
 
-    def encode(self, ids: Sequence[Array]) -> Outputs:
-        """Piece ids [pieces] to vectors [pieces, size]."""
+    def encode(self, inputs: Sequence[dict[str, Array]]) -> Outputs:
+        """Vectors [pieces, size] from `Head.encoder_inputs`."""
+
+    def read_types(self, embeddings: Array) -> Array:
+        """The type reader's rows for embeddings [types, size]."""
 
     def score(self, pieces: Outputs, inputs: Sequence[dict[str, Array]]) -> Outputs:
         """The head's outputs, from the encoder's and from `Head.inputs`."""
@@ -63,6 +66,7 @@ class Backend(Protocol):
 class Steps(NamedTuple):
     """What the steps gave for a batch. Tagging reads `spans`, and the loss reads the outputs."""
 
+    pieces: Outputs
     head_outputs: Outputs
     evidence: list[list[Evidence]]
     rescorer_outputs: Outputs
@@ -83,17 +87,17 @@ def run_pipeline(
 
     Training and averaging need only the scores, and turn `decodes` off.
     """
-    pieces = encode(windows, backend)
+    pieces = encode(windows, backend, head)
     proposals, head_outputs = propose(windows, pieces, backend, head)
     evidence = retrieve(proposals, linker)
     proposals, rescorer_outputs = rescore(proposals, evidence, backend, subwords)
     spans = decode(proposals, head) if decodes else []
-    return Steps(head_outputs, evidence, rescorer_outputs, proposals, spans)
+    return Steps(pieces, head_outputs, evidence, rescorer_outputs, proposals, spans)
 
 
-def encode(windows: Sequence[Window], backend: Backend) -> Outputs:
+def encode(windows: Sequence[Window], backend: Backend, head: Head) -> Outputs:
     """Each window's vectors [pieces, size]."""
-    return backend.encode([piece_ids(window) for window in windows])
+    return backend.encode([head.encoder_inputs(window) for window in windows])
 
 
 def propose(

@@ -28,8 +28,8 @@ class TorchBackend:
 
     threads = 1  # PyTorch spreads each batch over the cores itself.
 
-    def __init__(self, network: MemberNetwork) -> None:
-        self._network = network
+    def __init__(self, network: MemberNetwork, *, fast: bool = False) -> None:
+        self._network, self._options = network, {"fast": True} if fast else {}
         self._device = next(network.head.parameters()).device
 
     def batches(self, lengths: Sequence[int]) -> Sequence[Sequence[int]]:
@@ -44,10 +44,17 @@ class TorchBackend:
     def turn(self) -> AbstractContextManager[object]:
         return nullcontext()
 
-    def encode(self, ids: Sequence[Array]) -> Outputs:
-        encoder, mask = self._network.encoder, self.padded([np.ones_like(row) for row in ids])
+    def encode(self, inputs: Sequence[dict[str, Array]]) -> Outputs:
+        encoder, ids = self._network.encoder, [row["ids"] for row in inputs]
+        mask = self.padded([np.ones_like(row) for row in ids])
+        named = self._named(inputs) | {"ids": self.padded(ids, encoder.padding), "mask": mask}
         with torch.set_grad_enabled(self._network.training):
-            return _outputs([encoder(self.padded(ids, encoder.padding), mask)])
+            return _outputs([encoder(**named, **self._options)])
+
+    def read_types(self, embeddings: Array) -> Array:
+        assert self._network.types, "Only a member that reads types is asked for any."
+        with torch.no_grad():
+            return _outputs([self._network.types(self.padded([embeddings]))]).rows[0][0]
 
     def score(self, pieces: Outputs, inputs: Sequence[dict[str, Array]]) -> Outputs:
         network = self._network
@@ -79,9 +86,10 @@ def load_network(folder: ModelFolder, member: Member) -> MemberNetwork:
         weights = load_file(folder.file(member.weights))
     elif graphs := member.graphs:
         data, weights = list(map(folder.file, graphs.data)), {}
-        for part in ("encoder", "head", "rescorer"):
+        for part in ("fast", "encoder", "head", "types", "rescorer"):
             if graph := getattr(graphs, part):
-                weights |= read_weights(folder.file(graph), f"{part}.", data)
+                prefix = "" if part == "fast" else f"{part}."
+                weights |= read_weights(folder.file(graph), prefix, data)
     else:
         raise folder.damaged("it has neither weights nor graphs")
     try:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from spanlore.features.inputs import Sentence
 from spanlore.text.document import Span
 from spanlore.text.typos import misspell
-from spanlore.text.words import split_words
+from spanlore.text.words import lower, split_words
 
 _MIN_STRETCH = 3
 _MARGINS = (0, 0, 1, 1, 2, 3)
@@ -117,6 +117,16 @@ def _clutter(chance: random.Random) -> list[str]:
     if chance.random() < 0.7:
         return chance.choices(_EMOJI, k=chance.randint(1, 3))
     return ["".join(chance.choices(_CODE_CHARACTERS, k=chance.randint(8, 24)))]
+
+
+def recased(words: Sequence[str], chance: random.Random) -> list[str]:
+    """Mostly in lower case, and sometimes as a phone or a headline would capitalise that."""
+    words, draw = list(map(lower, words)), chance.random()
+    if draw < 0.06:
+        return [words[0].capitalize(), *words[1:]]
+    if draw < 0.08:
+        return [word.capitalize() if len(word) > 3 else word for word in words]
+    return words
 
 
 def misspelt(sentence: Sentence, chance: random.Random) -> Sentence:

@@ -12,21 +12,27 @@ from spanlore.training.augmentation import (
     fragment,
     misspelt,
     punctuate,
+    recased,
     resplit,
     with_invented_names,
 )
+from spanlore.training.distant.records import Annotated
 from spanlore.training.recipe import Recipe
 
 _BATCHES_SORTED_TOGETHER = 50
 
 
 class Example(NamedTuple):
-    """A window with its gold spans. `real_name` and `seed` are for its simulated look-up."""
+    """A window with its gold spans. `real_name` and `seed` are for its simulated look-up.
+
+    One from the file of mentions is `annotated` instead.
+    """
 
     window: Window
     spans: Sequence[Span]
     real_name: str
     seed: float
+    annotated: Annotated | None = None
 
 
 def training_sentences(documents: Iterable[Document]) -> Iterator[Sentence]:
@@ -71,6 +77,8 @@ def _augmented(
                 sentence = resplit(sentence)
             if chance.random() < recipe.typos:
                 sentence = misspelt(sentence, chance)
+            if recipe.uncased and chance.random() < recipe.uncased:
+                sentence = sentence._replace(words=recased(sentence.words, chance))
             yield punctuate(sentence, chance) if chance.random() < recipe.punctuate else sentence
 
 

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from spanlore.errors import SpanloreError
 from spanlore.features.inputs import ContextSettings, sentences_of
+from spanlore.heads.head import SPAN_HEADS
 from spanlore.runtime.manifest import KnowledgeFacts
 from spanlore.runtime.pipeline import Knowledge
 from spanlore.text.document import Document, Entity, check_entities, offsets_of, place_of
+from spanlore.training.distant.records import MentionSet
 from spanlore.training.recipe import Recipe
 
 ANY_TYPE = "Entity"
@@ -36,6 +38,7 @@ class TrainingData:
     knowledge: Knowledge | None = None
     dev_spans: Sequence[Document] = ()
     parent: str = ""
+    mentions: MentionSet | None = None
 
     @property
     def dev_inputs(self) -> Sequence[Document]:
@@ -70,6 +73,7 @@ class TrainingData:
     def fingerprint(self) -> str:
         """A checksum of all that training sees. Moving or renaming a file leaves it the same."""
         checksum = hashlib.sha256(f"{len(self.train)}{self._revision}{self.parent}".encode())
+        checksum.update(self.mentions.checksum.encode() if self.mentions else b"")
         for document in (*self.train, *self.dev, *self.dev_spans):
             entities = [(entity.start, entity.end, entity.label) for entity in document.entities]
             seen = document.text, document.word_offsets, document.lang, entities
@@ -198,7 +202,7 @@ def _reasons(document: Document, recipe: Recipe) -> Iterator[tuple[str, Entity]]
         first, last = firsts.get(entity.start), lasts.get(entity.end)
         if first is None or last is None:
             yield "does not start and end on the edges of words. Check its offsets.", entity
-        elif recipe.head == "word-span" and last - first >= recipe.max_width:
+        elif recipe.head in SPAN_HEADS and last - first >= recipe.max_width:
             yield f"has over {recipe.max_width} words. Raise max_width to reach it.", entity
         elif last - first >= recipe.window - 2 * recipe.special_tokens:
             yield f"is longer than a window of {recipe.window}. Raise window to reach it.", entity

@@ -14,6 +14,7 @@ from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import KnowledgeChoice, find_model, open_knowledge
 from spanlore.runtime.pipeline import Knowledge
 from spanlore.training.data import TrainingData, out_of_reach, prepare
+from spanlore.training.distant.records import read_mentions
 from spanlore.training.recipe import System
 from spanlore.training.recipe_files import load_system
 
@@ -64,6 +65,8 @@ def prepare_job(
             "'spanlore kb translate' puts them into English.",
             kbs[0].path,
         )
+    if system.first.mentions:
+        data = replace(data, mentions=read_mentions(Path(system.first.mentions)).without(data.dev))
     cached = Knowledge(kbs, _CACHED_NAMES) if kbs else None
     return Job(replace(data, knowledge=cached, parent=checksums(parent) if parent else ""), system)
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from spanlore.scoring.evaluation import evaluate
 from spanlore.training.batches import Example, epoch_batches, training_sentences
 from spanlore.training.checkpoints import Position, RunFolder, load_state, save_state
 from spanlore.training.data import TrainingData
+from spanlore.training.mention_batches import mention_batches
 from spanlore.training.optimization import ProcessGroup, Stepper
 from spanlore.training.recipe import Recipe
 
@@ -53,6 +55,9 @@ class Loop:
                 logger.info("No gain on dev in %d epochs, so training ends.", self.recipe.patience)
                 break
             batches = epoch_batches(sentences, windows, self.recipe, done + 1)
+            if mentions := self.data.mentions:
+                batches += mention_batches(mentions.sentences, windows, self.recipe, done + 1)
+                random.Random(f"{self.recipe.seed} {done}").shuffle(batches)
             self._train_epoch(batches, position, epochs)
             if self.processes.is_main:
                 self._end_epoch(position, epochs)

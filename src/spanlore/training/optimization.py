@@ -7,21 +7,16 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
 
-import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
 from accelerate.state import AcceleratorState
-from torch import Tensor, distributed, nn
+from torch import Tensor, distributed
 
 from spanlore.errors import SpanloreError
-from spanlore.features.windows import IGNORED, Subwords
-from spanlore.linking.linker import Linker
 from spanlore.networks.member import MemberNetwork
-from spanlore.runtime.pipeline import run_pipeline
-from spanlore.runtime.torch_backend import TorchBackend
 from spanlore.training.batches import Example
+from spanlore.training.objective import Objective
 from spanlore.training.recipe import Recipe
-from spanlore.training.simulated_kbs import TrainingLinker
 from spanlore.workers import launched_rank
 
 T = TypeVar("T")
@@ -70,35 +65,6 @@ class ProcessGroup:
         return box[0]
 
 
-class Objective(nn.Module):
-    """A batch's loss. It is a module because distributed training wraps one call of `forward`.
-
-    The rescorer gets the tagger's scores as plain arrays, so no gradient passes back through them,
-    and the tagger never comes to depend on knowledge.
-    """
-
-    def __init__(self, network: MemberNetwork, subwords: Subwords, linker: Linker | None) -> None:
-        super().__init__()
-        self.network, self._subwords, self._linker = network, subwords, linker
-
-    def forward(self, batch: Sequence[Example]) -> Tensor:
-        network, backend = self.network, TorchBackend(self.network)
-        windows = [example.window for example in batch]
-        linker = TrainingLinker(self._linker, batch) if self._linker and network.rescorer else None
-        steps = run_pipeline(windows, backend, network.codec, self._subwords, linker, decodes=False)
-        targets = [network.codec.targets(example.window, example.spans) for example in batch]
-        loss = network.head.loss(steps.head_outputs.tensors, backend.padded(targets, IGNORED))
-        rescored = [
-            np.where(evidence.affected, own[list(evidence.rows)], IGNORED)
-            for own, found in zip(targets, steps.evidence, strict=True)
-            for evidence in found
-        ]
-        if network.rescorer and rescored:
-            outputs = steps.rescorer_outputs.tensors
-            loss = loss + network.rescorer.loss(outputs, backend.padded(rescored, IGNORED))
-        return loss
-
-
 class Stepper:
     """Takes steps of AdamW, on the device and in the precision that accelerate sets up."""
 
@@ -109,6 +75,8 @@ class Stepper:
         network = objective.network
         self._is_summed = network.head.sums_losses
         self._accelerator = _accelerator(recipe, device)
+        if device.type == "cpu" and recipe.mixed_precision == "bf16":
+            network.encoder.unfuse_attention()
         self._objective = self._accelerator.prepare(objective)
         self.optimizer = torch.optim.AdamW(_parameter_groups(network, recipe), fused=True)
         self._optimizer = self._accelerator.prepare(self.optimizer)
@@ -156,8 +124,9 @@ def _accelerator(recipe: Recipe, device: torch.device) -> Accelerator:
             )
     # Without this reset, accelerate keeps the first run's device and precision for later runs.
     AcceleratorState._reset_state(reset_partial_state=True)
-    # A batch for which the knowledge base knows nothing leaves the rescorer unused.
-    handlers = [DistributedDataParallelKwargs(find_unused_parameters=recipe.context == "vectors")]
+    # A batch may leave the rescorer, the type reader or the early exit unused.
+    has_unused = recipe.context == "vectors" or recipe.head == "open-span"
+    handlers = [DistributedDataParallelKwargs(find_unused_parameters=has_unused)]
     return Accelerator(
         cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=handlers
     )
@@ -166,8 +135,9 @@ def _accelerator(recipe: Recipe, device: torch.device) -> Accelerator:
 def _parameter_groups(network: MemberNetwork, recipe: Recipe) -> list[dict[str, object]]:
     """Biases and norms do not decay. With no decay at all, AdamW is Adam."""
     head_rate = recipe.head_learning_rate or recipe.learning_rate
-    rates = [(network.encoder, recipe.learning_rate), (network.head, head_rate)]
-    rates += [(network.rescorer, head_rate)] if network.rescorer else []
+    added = [part for part in network.encoder.children() if part is not network.encoder.model]
+    rates = [(network.encoder.model, recipe.learning_rate), (network.head, head_rate)]
+    rates += [(part, head_rate) for part in (network.rescorer, network.types, *added) if part]
     return [
         {
             "params": [p for p in part.parameters() if p.requires_grad and (p.ndim > 1) == decays],

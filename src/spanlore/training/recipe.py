@@ -11,11 +11,19 @@ from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
 from spanlore.errors import SpanloreError
 from spanlore.features.inputs import CONTEXT_VERSION, ContextName
-from spanlore.heads.head import HeadSettings
+from spanlore.heads.head import SPAN_HEADS, HeadSettings
 from spanlore.runtime.manifest import Combine, Precision
 
 SPANS, TYPES, ONLY = "spans", "types", ""
-OF_THE_RUN = ("lowercase", "multilingual", "dev_share", "allow_unseen_types", "export", "folds")
+OF_THE_RUN = (
+    "lowercase",
+    "mentions",
+    "multilingual",
+    "dev_share",
+    "allow_unseen_types",
+    "export",
+    "folds",
+)
 _OF_THE_PLAN = ("head", "context", "seeds", "combine", "variant")
 
 Table = dict[str, Any]
@@ -67,6 +75,11 @@ class Recipe(HeadSettings):
     punctuate: float = Field(0.0, ge=0, le=1)
     typos: float = Field(0.0, ge=0, le=1)
     invented: float = Field(0.0, ge=0, le=1)
+    uncased: float = Field(0.0, ge=0, le=1)
+
+    mentions: str = ""
+    mention_sentences: int = Field(100_000, ge=1)
+    early_exit: float = Field(0.2, ge=0, lt=1)
 
     dev_share: float = Field(0.1, gt=0, lt=1)
     allow_unseen_types: bool = False
@@ -83,8 +96,16 @@ class Recipe(HeadSettings):
     @field_validator("context")
     @classmethod
     def _fits_the_head(cls, context: ContextName, known: ValidationInfo) -> ContextName:
-        """Only `word-span` reads vectors. With another head, the context becomes `none`."""
-        return "none" if context == "vectors" and known.data.get("head") != "word-span" else context
+        """Only our own heads read vectors. With another, the context becomes `none`."""
+        is_unread = context == "vectors" and known.data.get("head") not in SPAN_HEADS
+        return "none" if is_unread else context
+
+    @field_validator("mentions")
+    @classmethod
+    def _needs_its_head(cls, mentions: str, known: ValidationInfo) -> str:
+        if mentions and known.data.get("head") != "open-span":
+            raise ValueError("only the head open-span learns from mentions")
+        return mentions
 
     @property
     def precision(self) -> Precision | None:
@@ -104,9 +125,8 @@ class Recipe(HeadSettings):
     def table(self, *, public: bool = False) -> dict[str, Any]:
         """As a recipe file has it. A `public` one lacks the places of local folders."""
         values = self.model_dump(exclude={"variant"})
-        paths = {
-            key: Path(values[key]) for key in ("encoder", "start_from") if public and values[key]
-        }
+        places = ("encoder", "start_from", "mentions")
+        paths = {key: Path(values[key]) for key in places if public and values[key]}
         return values | {key: path.resolve().name for key, path in paths.items() if path.exists()}
 
 

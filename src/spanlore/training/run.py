@@ -24,8 +24,10 @@ from spanlore.training.checkpoints import LOG, RunFolder, best_folder, with_resu
 from spanlore.training.data import TrainingData, file_names
 from spanlore.training.job import find_parent
 from spanlore.training.loop import Loop
-from spanlore.training.optimization import Objective, ProcessGroup, Stepper
+from spanlore.training.objective import Objective
+from spanlore.training.optimization import ProcessGroup, Stepper
 from spanlore.training.recipe import Recipe
+from spanlore.training.type_space import TypeSpace
 
 _MARKS = (MANIFEST, checkpoints.PLAN)
 # Starts named runs on other machines, passes each its device, and yields their names as they end.
@@ -181,9 +183,11 @@ def _loop(
     )
     if recipe.context not in NOT_PASTED:
         _retrieve(inputs, data)
-    objective = Objective(
-        network, inputs.cutter.subwords, data.knowledge.linker if data.knowledge else None
+    space = data.mentions and TypeSpace(
+        data.mentions, load_pretrained(recipe.encoder).encoder.to(device), inputs.cutter
     )
+    linker = data.knowledge.linker if data.knowledge else None
+    objective = Objective(network, inputs.cutter.subwords, linker, recipe, space)
     stepper = Stepper(objective, recipe, device, processes)
     return Loop(network, inputs, data, recipe, folder, stepper, processes)
 

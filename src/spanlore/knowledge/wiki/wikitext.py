@@ -229,7 +229,9 @@ class Reader:
         label = "".join(frame.pieces) if frame.parts else ""
         title = self._site.article_title(target)
         mark = f"{LINK_START}{title}{LINK_END}" if title and LINK_START not in title else ""
-        self._stack[-1].pieces.append(mark + (label or target.lstrip(":")) + (mark and self._label_end))
+        self._stack[-1].pieces.append(
+            mark + (label or target.lstrip(":")) + (mark and self._label_end)
+        )
 
     def _link_target(self) -> str:
         frame = self._stack[-1]

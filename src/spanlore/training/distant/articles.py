@@ -24,14 +24,18 @@ SOURCE = "articles"
 
 _MIN_WORDS, _MAX_WORDS, _MAX_NAME_WORDS = 4, 60, 12
 _CACHED = 300_000
-_LINK = re.compile(f"{LINK_START}([^{LINK_END}]*){LINK_END}([^{LINK_START}{LABEL_END}]*){LABEL_END}")
+_LINK = re.compile(
+    f"{LINK_START}([^{LINK_END}]*){LINK_END}([^{LINK_START}{LABEL_END}]*){LABEL_END}"
+)
 _BOLD = re.compile(r"'''(?:'')?([^'\x00-\x03].{0,80}?)'''")
 # These private characters stand for a link's edges while the text is tidied.
 _OPEN, _CLOSE = "\ue000", "\ue001"
 _MARKS = re.compile(f"[{_OPEN}{_CLOSE}]")
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 _DATE = re.compile(rf"\b(?:\d\d? )?(?:{_MONTH})(?: \d\d?\b)?(?:,? \d{{4}})?\b")
-_YEAR = re.compile(r"(?<=\b(?:[Ii]n|of|by|to) )(?:1[5-9]|20)\d\d\b(?! [A-Z]|[-–])|\b(?:1[5-9]|20)\d0s")
+_YEAR = re.compile(
+    r"(?<=\b(?:[Ii]n|of|by|to) )(?:1[5-9]|20)\d\d\b(?! [A-Z]|[-–])|\b(?:1[5-9]|20)\d0s"
+)
 _MARKUP = frozenset("<>{}|=")
 _ACRONYM = re.compile(r"[A-Z]{2,7}")
 _MIN_ANCHORS, _MIN_ANCHOR_SHARE = 3, 0.9

@@ -21,7 +21,7 @@ from spanlore.text.document import Document, words_and_spans
 from spanlore.text.words import split_words
 from spanlore.training.distant.articles import ArticleReader
 from spanlore.training.distant.queries import Domain, NamePools, QueryWriter
-from spanlore.training.distant.records import Annotated, Mention, write_mentions
+from spanlore.training.distant.records import Annotated, Mention, MentionSet, write_mentions
 from spanlore.training.distant.selection import CommonNouns, Excluded, choose
 from spanlore.training.distant.taxonomy import Taxonomy, TitleCues
 from spanlore.training.distant.wordnet import WordNet
@@ -94,7 +94,8 @@ def build_mentions(
     if label_map := given.label_map:
         kept = [_with_labels(sentence, label_map) for sentence in kept]
     used = {name for sentence in kept for mention in sentence.mentions for name in mention.types}
-    write_mentions(output, kept, {k: v for k, v in taxonomy.glosses.items() if k in used})
+    glosses = {name: gloss for name, gloss in taxonomy.glosses.items() if name in used}
+    write_mentions(output, MentionSet(kept, glosses, label_map.other if label_map else []))
     return Counter(sentence.source for sentence in kept)
 
 
@@ -117,7 +118,9 @@ def _prose(paths: Iterable[Path], reader: ArticleReader, excluded: Excluded) -> 
     for path in paths:
         source = Source(path)
         if (kind := format_of(source)) not in ("dump", "articles"):
-            raise SpanloreError(f"{path} is neither a dump (.xml) nor an archive of articles (.tar).")
+            raise SpanloreError(
+                f"{path} is neither a dump (.xml) nor an archive of articles (.tar)."
+            )
         pages = articles_in(source, is_archive=kind == "articles")
         for site, page in counted(f"Reading {path.name}", pages):
             own = list(reader.sentences(site, page))
@@ -139,7 +142,7 @@ def _annotated(document: Document, taxonomy: Taxonomy) -> Annotated:
         Document(document.text, document.entities, word_offsets=split_words(document.text))
     )
     mentions = [
-        Mention(first, last, taxonomy.widened(name.strip() for name in label.lower().split(",")))
+        Mention(first, last, taxonomy.of_synonyms(label.lower().split(",")))
         for first, last, label, *_ in spans
         if label != UNKNOWN
     ]

@@ -131,7 +131,7 @@ class QueryWriter:
         return Annotated(SOURCE, words, mentions)
 
     def _filling(self, slot: Slot) -> tuple[str, Mention] | None:
-        chance, types = self._chance, self._taxonomy.widened(slot.types)
+        chance, types = self._chance, self._taxonomy.of_synonyms(slot.types)
         kinds = self._kinds if slot.kinds == [ANY_KIND] else list(self._known(slot.kinds))
         if slot.values and (not kinds or chance.random() < _LISTED):
             return self._with_numbers(chance.choice(slot.values)), Mention(0, 0, types)

@@ -1,14 +1,19 @@
-"""The file of mentions: JSON Lines with a sentence or the description of a type on each line."""
+"""The file of mentions: JSON Lines with a header, and then a sentence on each line."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spanlore.errors import SpanloreError
-from spanlore.storage.files import replacing
+from spanlore.storage.files import digest, replacing
 from spanlore.storage.records import json_records
 from spanlore.storage.source import Source
+from spanlore.text.document import Document
+from spanlore.text.words import name_key
 
 
 class GoldLink(NamedTuple):
@@ -50,36 +55,44 @@ class Annotated(NamedTuple):
 
 
 class MentionSet(NamedTuple):
-    sentences: list[Annotated]
-    descriptions: dict[str, str]
+    """`descriptions` are of some types. `noun_labels` are the labels that a common noun may have."""
+
+    sentences: Sequence[Annotated]
+    descriptions: Mapping[str, str]
+    noun_labels: Sequence[str]
+    checksum: str = ""
+
+    def without(self, documents: Iterable[Document]) -> "MentionSet":
+        keys = {name_key(document.text) for document in documents}
+        kept = [each for each in self.sentences if name_key("".join(each.words)) not in keys]
+        return self._replace(sentences=kept)
 
 
-def write_mentions(
-    path: Path, sentences: Iterable[Annotated], descriptions: Mapping[str, str]
-) -> None:
+def write_mentions(path: Path, mentions: MentionSet) -> None:
+    header = {"descriptions": mentions.descriptions, "noun_labels": mentions.noun_labels}
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        for name, description in descriptions.items():
-            print(json.dumps({"type": name, "description": description}), file=file)
-        for sentence in sentences:
-            print(json.dumps(sentence._asdict(), separators=(",", ":")), file=file)
+        for record in chain([header], (each._asdict() for each in mentions.sentences)):
+            print(json.dumps(record, separators=(",", ":")), file=file)
 
 
 def read_mentions(path: Path) -> MentionSet:
-    source, found = Source(path), MentionSet([], {})
+    source, header, sentences = Source(path), dict[str, Any](), []
+    shared = cache(lambda *names: names)  # The same few lists recur a million times.
     for line, _, record in json_records(source, source.lines()):
         try:
-            if "type" in record:
-                found.descriptions[record["type"]] = record["description"]
-            else:
-                mentions = [
-                    Mention(*fields, link and GoldLink(*link))  # type: ignore[call-arg]
-                    for *fields, link in record["mentions"]
-                ]
-                found.sentences.append(Annotated(**record | {"mentions": mentions}))
+            if not header:
+                header = {key: record[key] for key in ("descriptions", "noun_labels")}
+                continue
+            mentions = [
+                Mention(first, last, shared(*types), shared(*labels), link and GoldLink(*link))
+                for first, last, types, labels, link in record["mentions"]
+            ]
+            words = list(map(sys.intern, record["words"]))
+            sentences.append(Annotated(**record | {"words": words, "mentions": mentions}))
         except (TypeError, KeyError, ValueError):
             raise source.error(
                 line, "this is no file of mentions. Make one with 'spanlore data mentions'."
             ) from None
-    if not found.sentences:
+    if not sentences:
         raise SpanloreError(f"{path} holds no sentences. Check that it is the right file.")
-    return found
+    return MentionSet(sentences, **header, checksum=digest(path))

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -55,6 +55,11 @@ class Taxonomy:
         for name in found:
             found += [each for each in self._broader.get(name, ()) if each not in found]
         return tuple(found)
+
+    def of_synonyms(self, names: Sequence[str]) -> Types:
+        """Only the first is widened. An amenity may be called a facility, and is still no place."""
+        names = [name.strip() for name in names]
+        return tuple(dict.fromkeys([*names, *self.widened(names[:1])]))
 
     def of_entry(self, entry: Entry) -> Types:
         """From what its text says that it is, and else from its kind or its title's qualifier."""

@@ -1,0 +1,80 @@
+"""Batches from the file of mentions, in the cases and spellings in which users write."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, cycle, islice
+
+from spanlore.features.inputs import Sentence
+from spanlore.features.windows import Window
+from spanlore.text.document import Span
+from spanlore.training.augmentation import misspelt, recased
+from spanlore.training.batches import Example
+from spanlore.training.distant.records import Annotated
+from spanlore.training.recipe import Recipe
+
+_PIECES_AN_EXAMPLE = 40  # A batch holds so many pieces for each of `batch_size`.
+_SORTED_TOGETHER = 10_000
+_UNPUNCTUATED = 0.2
+_TYPOS = 0.4  # As a share of the recipe's, since a misspelt rare name teaches no type.
+
+
+def mention_batches(
+    sentences: Sequence[Annotated],
+    windows: Callable[[Sentence], Iterable[Window]],
+    recipe: Recipe,
+    epoch: int,
+) -> list[list[Example]]:
+    """Each epoch goes on through the file where the last one stopped."""
+    order = random.Random(recipe.seed).sample(sentences, len(sentences))
+    chance, count = random.Random(f"{recipe.seed} {epoch} mentions"), recipe.mention_sentences
+    examples = []
+    for sentence in islice(cycle(order), (epoch - 1) * count, epoch * count):
+        sentence = _augmented(sentence, recipe, chance)
+        window, *more = windows(Sentence(sentence.words))
+        if not more:
+            examples.append(Example(window, (), "", chance.random(), sentence))
+    batches = []
+    for start in range(0, len(examples), _SORTED_TOGETHER):
+        pool = sorted(examples[start : start + _SORTED_TOGETHER], key=lambda e: len(e.window.ids))
+        batches += _filled(pool, _PIECES_AN_EXAMPLE * recipe.batch_size)
+    return batches
+
+
+def _filled(shortest_first: Sequence[Example], pieces: int) -> Iterator[list[Example]]:
+    batch: list[Example] = []
+    for example in shortest_first:
+        if batch and (len(batch) + 1) * len(example.window.ids) > pieces:
+            yield batch
+            batch = []
+        batch.append(example)
+    yield batch
+
+
+def _augmented(sentence: Annotated, recipe: Recipe, chance: random.Random) -> Annotated:
+    if chance.random() < _UNPUNCTUATED:
+        sentence = _unpunctuated(sentence)
+    words = sentence.words
+    if chance.random() < _TYPOS * recipe.typos:
+        spans = [Span(each.first, each.last, "") for each in sentence.mentions]
+        words = misspelt(Sentence(words, spans), chance).words
+    # Capitals would give a query's names away, since its other words come in lower case.
+    is_uncased = chance.random() < (recipe.uncased if words[0] != words[0].lower() else 0.9)
+    return sentence._replace(words=recased(words, chance) if is_uncased else words)
+
+
+def _unpunctuated(sentence: Annotated) -> Annotated:
+    spans = [*((each.first, each.last) for each in sentence.mentions), *sentence.nouns]
+    inside = {at for first, last in spans for at in range(first, last + 1)}
+    inside.update(sentence.unknown)
+    is_kept = [at in inside or word not in ',.;:!?"()' for at, word in enumerate(sentence.words)]
+    if not any(is_kept):
+        return sentence
+    places = list(accumulate(is_kept, initial=0))
+    return sentence._replace(
+        words=[word for word, kept in zip(sentence.words, is_kept, strict=True) if kept],
+        mentions=[
+            m._replace(first=places[m.first], last=places[m.last]) for m in sentence.mentions
+        ],
+        unknown=[places[at] for at in sentence.unknown],
+        nouns=[[places[at] for at in noun] for noun in sentence.nouns],
+    )
