@@ -1,4 +1,4 @@
-"""Exporting a member to ONNX, with encoder, head and rescorer as separate graphs."""
+"""Exporting a member to ONNX, with a graph for each of its parts."""
 
 import logging
 import tempfile
@@ -16,12 +16,13 @@ from spanlore.errors import SpanloreError, first_line
 from spanlore.export.fusion import fuse_attention
 from spanlore.export.quantizing import quantized, smooth
 from spanlore.features.inputs import InputMaker, Sentence
-from spanlore.features.windows import Array, Subwords, piece_ids
+from spanlore.features.windows import Array, Subwords, Window
 from spanlore.knowledge.entry import MatchKind
 from spanlore.knowledge.names import NameMatch
-from spanlore.linking.evidence import Candidate, Evidence, rescorer_inputs
-from spanlore.networks.graph_weights import label_weights, save_graph
+from spanlore.linking.evidence import Candidate, Evidence
+from spanlore.networks.graph_weights import label_weights, save_graph, share_layers
 from spanlore.networks.member import MemberNetwork
+from spanlore.networks.open_span import ExitEncoder, FastEncoder
 from spanlore.networks.rescorer import WithEmbeddings
 from spanlore.runtime.folder import stored
 from spanlore.runtime.manifest import Graphs, Precision
@@ -34,50 +35,63 @@ _OPSET = 17
 def write_graphs(
     inputs: InputMaker, network: MemberNetwork, output: Path, precision: Precision
 ) -> Graphs:
-    """Write a new generation of graphs. Each takes one window; head and rescorer stay float.
+    """Write a new generation of graphs. Each takes one window; only encoders are quantised.
 
     For int8, the network's encoder is rescaled in place.
     """
     window = inputs.windows(Sentence(["a", "b", "c"], [Span(0, 0, ""), Span(1, 2, "")]))[0]
-    ids = torch.from_numpy(piece_ids(window))[None]
-    with torch.no_grad():
-        head_inputs = {"pieces": network.encoder(ids), **_tensors(network.codec.inputs(window))}
-    if is_int8 := precision == "int8":
-        smooth(network.encoder, ids)
-
     folder = new_generation(output, "graphs")
-    encoder, head, rescorer = (folder / f"{name}.onnx" for name in ("encoder", "head", "rescorer"))
-    shared = network.encoder.embeddings.weight.shape if network.rescorer else None
     with _quietly(), tempfile.TemporaryDirectory(dir=folder) as name:
-        scratch = Path(name)
-        save_graph(_traced(network.head, head_inputs, scratch), head)
-        graph = _traced(network.encoder, {"ids": ids}, scratch)
-        graph = quantized(graph, ["MatMul", "Gather"], scratch) if is_int8 else graph
-        fuse_attention(graph, network.encoder.config.get("num_attention_heads", 0))
-        save_graph(graph, encoder, shared)
-        if network.rescorer:
-            whole = WithEmbeddings(network.rescorer, network.encoder.embeddings).eval()
-            arrays = _rescorer_example(inputs.cutter.subwords, len(network.codec.labels))
-            graph = _traced(whole, _tensors(arrays), scratch, labelled=network.rescorer)
-            graph = quantized(graph, ["Gather"], scratch) if is_int8 else graph
-            save_graph(graph, rescorer, shared)
+        graphs = _graphs(network, window, inputs.cutter.subwords, precision == "int8", Path(name))
+        is_shared = "rescorer" in graphs or "fast" in graphs
+        shape = network.encoder.embeddings.weight.shape if is_shared else None
+        if "fast" in graphs:
+            share_layers(graphs["encoder"], graphs["fast"], folder / "layers.data", shape)
+        for part, graph in graphs.items():
+            save_graph(graph, folder / f"{part}.onnx", shape)
     return Graphs(
         precision=precision,
-        encoder=stored(output, encoder),
-        head=stored(output, head),
-        rescorer=stored(output, rescorer) if network.rescorer else None,
         data=[stored(output, path) for path in sorted(folder.glob("*.data"))],
+        **{part: stored(output, folder / f"{part}.onnx") for part in graphs},
     )
 
 
-def _rescorer_example(subwords: Subwords, labels: int) -> dict[str, Array]:
-    """Inputs of the right form, with which the rescorer is traced."""
-    candidate = Candidate(
-        NameMatch(0, False, False, False, 0, MatchKind.TITLE, 0, 0, 1), None, ["a"]
-    )
-    edges, candidates = np.arange(3), [[candidate] * 2, [], []]
-    evidence = Evidence(range(3), edges, edges, "abc", candidates, True, True)
-    return rescorer_inputs(evidence, np.zeros((3, labels + 1), dtype=np.float32), subwords)
+def _graphs(
+    network: MemberNetwork, window: Window, subwords: Subwords, is_int8: bool, scratch: Path
+) -> dict[str, onnx.ModelProto]:
+    """Each of the network's parts, traced with this window."""
+    encoder, codec = network.encoder, network.codec
+    ids = _tensors(codec.encoder_inputs(window))
+    with torch.no_grad():
+        spans = {"pieces": encoder(**ids), **_tensors(codec.inputs(window))}
+        outputs = [each[0].numpy() for each in network.head(**spans)]
+    if is_int8:
+        smooth(encoder, ids)
+
+    def fused(module: nn.Module) -> onnx.ModelProto:
+        graph = _traced(module, ids, scratch)
+        graph = quantized(graph, ["MatMul", "Gather"], scratch) if is_int8 else graph
+        fuse_attention(graph, encoder.config.get("num_attention_heads", 0))
+        return graph
+
+    graphs = {"head": _traced(network.head, spans, scratch), "encoder": fused(encoder)}
+    if network.types and isinstance(encoder, ExitEncoder):
+        graphs["fast"] = fused(FastEncoder(encoder).eval())
+        graphs["types"] = _traced(network.types, {"embeddings": spans["pieces"]}, scratch)
+    if network.rescorer:
+        proposals = codec.proposals(window, outputs, spans["pieces"][0].numpy())
+        arrays = codec.rescorer_inputs(_example_evidence(), proposals, subwords)
+        whole = WithEmbeddings(network.rescorer, encoder.embeddings).eval()
+        graph = _traced(whole, _tensors(arrays), scratch, labelled=network.rescorer)
+        graphs["rescorer"] = quantized(graph, ["Gather"], scratch) if is_int8 else graph
+    return graphs
+
+
+def _example_evidence() -> Evidence:
+    """Of the right form, for tracing the rescorer."""
+    match = NameMatch(0, False, False, False, 0, MatchKind.TITLE, 0, 0, 1)
+    edges, candidates = np.arange(3), [[Candidate(match, None, ["a"])] * 3, [], []]
+    return Evidence(range(3), edges, edges, "abc", candidates, True, True)
 
 
 def _tensors(arrays: dict[str, Array]) -> dict[str, Tensor]:

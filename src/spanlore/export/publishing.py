@@ -78,12 +78,8 @@ class Publisher:
 
     def _copy_graphs(self, source: ModelFolder, graphs: Graphs) -> Graphs:
         copy = self._copier(source, "graphs")
-        return graphs.changed(
-            encoder=copy(graphs.encoder),
-            head=copy(graphs.head),
-            rescorer=graphs.rescorer and copy(graphs.rescorer),
-            data=list(map(copy, graphs.data)),
-        )
+        parts = {name: copy(file) for name, file in graphs if isinstance(file, StoredFile)}
+        return graphs.changed(**parts, data=list(map(copy, graphs.data)))
 
     def _copier(self, source: ModelFolder, stem: str) -> Callable[[StoredFile], StoredFile]:
         """A function that copies files into one new generation."""

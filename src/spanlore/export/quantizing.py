@@ -6,6 +6,7 @@ half of that excess, on a log scale, into the weights.
 """
 
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import onnx
@@ -20,9 +21,11 @@ _PROBES = 32
 _PROBE_PIECES = 16
 
 
-def smooth(encoder: Encoder, template: Tensor) -> None:
+def smooth(encoder: Encoder, example: Mapping[str, Tensor]) -> None:
     """Rescale the encoder in place. In float, its answers stay the same."""
-    for layer, peaks in _input_peaks(encoder, _probes(encoder, template)).items():
+    ids = _probes(encoder, example["ids"])
+    inputs = {name: torch.zeros_like(ids) for name in example} | {"ids": ids}
+    for layer, peaks in _input_peaks(encoder, inputs).items():
         scale = (peaks.median() / peaks).nan_to_num(1).clamp(1e-4, 1).sqrt()
         layer.weight.data /= scale
         layer.register_buffer(INPUT_SCALE, scale)
@@ -41,7 +44,7 @@ def _probes(encoder: Encoder, template: Tensor) -> Tensor:
     return ids
 
 
-def _input_peaks(encoder: Encoder, ids: Tensor) -> dict[nn.Linear, Tensor]:
+def _input_peaks(encoder: Encoder, inputs: Mapping[str, Tensor]) -> dict[nn.Linear, Tensor]:
     """The largest size [channels] that each linear layer's input takes."""
     peaks = {}
 
@@ -51,7 +54,7 @@ def _input_peaks(encoder: Encoder, ids: Tensor) -> dict[nn.Linear, Tensor]:
     layers = [each for each in encoder.modules() if isinstance(each, nn.Linear)]
     hooks = [layer.register_forward_pre_hook(record) for layer in layers]
     with torch.no_grad():
-        encoder(ids)
+        encoder(**inputs)
     for hook in hooks:
         hook.remove()
     return peaks

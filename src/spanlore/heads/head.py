@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from spanlore.features.windows import Array, Window, piece_ids
-from spanlore.linking.evidence import Proposals
+from spanlore.features.windows import Array, Subwords, Window, piece_ids
+from spanlore.linking.evidence import Evidence, Proposals
+from spanlore.linking.inputs import rescorer_inputs
 from spanlore.text.document import Alternatives, Span
 
 HeadName = Literal[
@@ -63,6 +64,12 @@ class Head(ABC):
     def proposals(self, window: Window, outputs: Sequence[Array], pieces: Array) -> Proposals:
         """The network's outputs and the encoder's vectors [pieces, size], for the later steps."""
         return Proposals(window, outputs, pieces)
+
+    def rescorer_inputs(
+        self, evidence: Evidence, proposals: Proposals, subwords: Subwords
+    ) -> dict[str, Array]:
+        """What the rescorer takes, by its arguments' names."""
+        return rescorer_inputs(evidence, proposals.scores, subwords)
 
     @abstractmethod
     def targets(self, window: Window, spans: Sequence[Span]) -> Array:

@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spanlore.features.cases import piece_cases
-from spanlore.features.windows import Array, Window, piece_ids, without_overlaps
-from spanlore.heads.word_span import WordSpan
-from spanlore.linking.evidence import Proposals
+from spanlore.features.windows import Array, Subwords, Window, piece_ids, without_overlaps
+from spanlore.heads.word_span import WordSpan, span_edges
+from spanlore.linking.evidence import Evidence, Proposals
+from spanlore.linking.inputs import linking_inputs
 from spanlore.text.document import Span
 
+_MAX_DESCRIBED = 10
 _MIN_MENTION_ODDS = -5.0
 _SPANS_A_WORD = 2  # At most so many spans are typed.
 NARROWNESS = 0.35
@@ -43,6 +45,16 @@ class OpenSpan(WordSpan):
 
     def encoder_inputs(self, window: Window) -> dict[str, Array]:
         return {"ids": piece_ids(window), "cases": piece_cases(window)}
+
+    def proposals(self, window: Window, outputs: Sequence[Array], pieces: Array) -> Proposals:
+        edges = span_edges(window.word_count, self.settings.max_width)
+        return Proposals(window, outputs, pieces, *edges, max_described=_MAX_DESCRIBED)
+
+    def rescorer_inputs(
+        self, evidence: Evidence, proposals: Proposals, subwords: Subwords
+    ) -> dict[str, Array]:
+        inputs = super().rescorer_inputs(evidence, proposals, subwords)
+        return inputs | linking_inputs(evidence, proposals)
 
 
 def mention_rows(proposals: Proposals) -> Array:

@@ -1,23 +1,20 @@
-"""What passes between proposing, retrieving and rescoring: plain data, and its named features."""
+"""What passes between proposing, retrieving and rescoring, as plain data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from spanlore.features.windows import Array, Subwords, Window, word_means
-from spanlore.knowledge.entry import MatchKind
+from spanlore.features.windows import Array, Window, word_means
 from spanlore.knowledge.names import NameMatch
 from spanlore.text.document import Link
 
-GIST_PIECES = 24
-MAX_DESCRIBED = 4  # Candidates with a description, for each span.
-RELATIONS = ("inside", "around", "across", "apart")
+MAX_DESCRIBED = 4  # Candidates with a description, for each span, unless a head takes more.
 _PROBABLE_ODDS = math.log(0.4 / 0.6)  # Our recipes keep a span from a probability of 0.4 on.
+MIN_AGREEMENT, MIN_LINK = 0.03, 0.1
 _NO_SPANS = np.zeros(0, dtype=np.int64)
 
 
@@ -27,46 +24,6 @@ class Candidate(NamedTuple):
     match: NameMatch
     link: Link | None = None
     gist: Sequence[str] = ()
-
-
-class SpanFeatures(NamedTuple):
-    """How a span's name matched. Trained rescorers depend on the order of the fields."""
-
-    exact_and_described: bool
-    exact_and_undescribed: bool
-    one_edit_and_described: bool
-    one_edit_and_undescribed: bool
-    two_edits_and_described: bool
-    two_edits_and_undescribed: bool
-    missing_though_covered: bool
-    in_encyclopaedia: bool
-    sentence_is_covered: bool
-    respaced: bool
-    described_share: float
-    several_words: bool
-    over_4_characters: bool
-    over_7_characters: bool
-    over_11_characters: bool
-    over_17_characters: bool
-
-
-class EntryFeatures(NamedTuple):
-    """How one candidate matched. Trained rescorers depend on the order of the fields."""
-
-    by_title: bool
-    by_short_title: bool
-    by_alias: bool
-    by_other_language: bool
-    ranked_first: bool
-    ranked_second: bool
-    ranked_third: bool
-    ranked_fourth: bool
-    one_edit: bool
-    two_edits: bool
-    respaced: bool
-    foreign: bool
-    over_2_other_names: bool
-    over_15_other_names: bool
 
 
 @dataclass(frozen=True)
@@ -96,6 +53,12 @@ class Evidence:
             if candidate.gist
         ]
 
+    def entry_rows(self, span: int) -> list[int]:
+        return [row for row, (owner, _, _) in enumerate(self.described, 1) if owner == span]
+
+    def link(self, row: int) -> Link | None:
+        return self.described[row - 1][2].link
+
     @cached_property
     def overlaps(self) -> Array:
         """[spans, spans]: whether two share a word."""
@@ -115,13 +78,18 @@ class Evidence:
 class Rescored(NamedTuple):
     """The rescorer's answer to some evidence. The arrays may be padded at their ends.
 
-    `scores` is [spans, classes], `attention` [spans, entries] and `types` [entries, labels].
+    `scores` is [spans, classes], `attention` [spans, entries] and `types` [entries, labels]. Only
+    the rescorer of `open-span` gives `links` [spans, entries], the entries' `votes` as span vectors
+    [entries, hidden + size], and `mention_changes` [spans].
     """
 
     evidence: Evidence
     scores: Array
     attention: Array
     types: Array
+    links: Array | None = None
+    votes: Array | None = None
+    mention_changes: Array | None = None
 
     def linked(self) -> Array:
         """[spans]: whether it is probably an entity, and has an entry for its likeliest label."""
@@ -131,14 +99,44 @@ class Rescored(NamedTuple):
         return np.asarray(has_entry & (-scores[:, 0] > _PROBABLE_ODDS))
 
     def entry(self, span: int, label: int) -> Link | None:
-        """The entry that explains the label better than any other, and than "none of them"."""
-        best, link = self.attention[span, 0] * self.types[0, label], None
-        for row, (owner, _, candidate) in enumerate(self.evidence.described, 1):
-            if owner == span and (fit := self.attention[span, row] * self.types[row, label]) > best:
-                best, link = fit, candidate.link
-        # Without a description, a typo cannot be told from another word, so it must be exact.
+        """The entry for a span with this label, if one agrees with the label."""
+        if self.links is not None:
+            return self.agreeing(span, self.types[:, label] / self.types.max(axis=1))
+        # The entry must explain the label better than any other, and than "none of them".
+        rows = [0, *self.evidence.entry_rows(span)]
+        best = rows[(self.attention[span, rows] * self.types[rows, label]).argmax()]
+        return self.evidence.link(best) if best else self._undescribed(span)
+
+    def agreeing(self, span: int, agreements: Array) -> Link | None:
+        """The likeliest entry of those that fit a type, given each one's fit [entries] up to 1."""
+        assert self.links is not None
+        fits = self.links[span] * np.sqrt(agreements)
+        rows = [row for row in self.evidence.entry_rows(span) if agreements[row] > MIN_AGREEMENT]
+        if rows and self.links[span, best := max(rows, key=fits.__getitem__)] > MIN_LINK:
+            return self._scored(span, best)
+        return self._undescribed(span)
+
+    def likeliest(self, span: int) -> Link | None:
+        """The likeliest entry whatever the span's type, however low its score."""
+        chances = self.attention if self.links is None else self.links
+        best = max(self.evidence.entry_rows(span), key=chances[span].__getitem__, default=None)
+        return self._scored(span, best) if best else self._undescribed(span)
+
+    def _scored(self, span: int, best: int) -> Link | None:
+        if self.links is None:
+            return self.evidence.link(best)
+        chances = self.links[span]
+        ranked = sorted(
+            self.evidence.entry_rows(span), key=lambda row: (row != best, -chances[row])
+        )
+        links = ((self.evidence.link(row), float(chances[row])) for row in ranked)
+        first, *others = [link._replace(score=score) for link, score in links if link] or [None]
+        return first and first._replace(others=tuple(others))
+
+    def _undescribed(self, span: int) -> Link | None:
+        """Without a description, a typo cannot be told from another word, so it must be exact."""
         own = self.evidence.candidates[span]
-        return link or next((c.link for c in own if not c.gist and not c.match.edits), None)
+        return next((each.link for each in own if not each.gist and not each.match.edits), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +145,7 @@ class Proposals:
 
     Only a head that scores spans of words can be linked. Row `i` of its first output is then the
     span from word `firsts[i]` to `lasts[i]`. `links` are the rescorer's answers, best source first.
+    The rows `wanted` are looked up however unlikely they are, each for up to `max_described` entries.
     """
 
     window: Window
@@ -155,6 +154,8 @@ class Proposals:
     firsts: Array = field(default_factory=lambda: _NO_SPANS)
     lasts: Array = field(default_factory=lambda: _NO_SPANS)
     links: Sequence[Rescored] = ()
+    wanted: Sequence[int] = ()
+    max_described: int = MAX_DESCRIBED
 
     @property
     def scores(self) -> Array:
@@ -189,14 +190,17 @@ class Proposals:
         means = shares @ word_means(self.window) @ self.pieces[: len(self.window.ids)]
         return np.concatenate([self.outputs[2][rows], means], axis=1)
 
-    def entry(self, first: int, last: int, label: int) -> Link | None:
-        """The entry for a span with this label, from the first source that has one."""
+    def answers(self, first: int, last: int) -> Iterator[tuple[Rescored, int]]:
+        """Each answer that has this span, with the span's number in it. The best comes first."""
         for answer in self.links:
             evidence = answer.evidence
             for span in np.flatnonzero((evidence.firsts == first) & (evidence.lasts == last)):
-                if link := answer.entry(int(span), label):
-                    return link
-        return None
+                yield answer, int(span)
+
+    def entry(self, first: int, last: int, label: int) -> Link | None:
+        """The entry for a span with this label, from the first source that has one."""
+        links = (answer.entry(span, label) for answer, span in self.answers(first, last))
+        return next(filter(None, links), None)
 
     def rescored(self, answers: Sequence[Rescored]) -> "Proposals":
         """With the scores of the answers, of which the best source comes first.
@@ -211,7 +215,7 @@ class Proposals:
             if links:
                 is_linked = answer.linked() & ~_inside_names(evidence, links[0])
                 changed = np.asarray(evidence.overlaps[:, is_linked].any(axis=1))
-            if changed.any():
+            if changed.any() or self.wanted:
                 scores[np.array(evidence.rows)[changed]] = answer.scores[: len(changed)][changed]
                 links.insert(0, answer)
         return replace(self, outputs=[scores, *self.outputs[1:]], links=links)
@@ -225,83 +229,3 @@ def _inside_names(evidence: Evidence, other: Rescored) -> Array:
     ours = evidence.firsts[:, None], evidence.lasts[:, None]
     holds = (firsts <= ours[0]) & (lasts >= ours[1]) & (lasts - firsts > ours[1] - ours[0])
     return np.asarray(holds.any(axis=1))
-
-
-def rescorer_inputs(evidence: Evidence, scores: Array, subwords: Subwords) -> dict[str, Array]:
-    """The rescorer's inputs, under the names that exported graphs have for them.
-
-    scores [spans, classes]; span_facts [spans, SpanFeatures]; relations [spans, RELATIONS, spans];
-    gists [entries, GIST_PIECES]; entry_facts [entries, EntryFeatures]; owners [spans, entries].
-    """
-    described = evidence.described
-    gists = np.zeros((len(described) + 1, GIST_PIECES), dtype=np.int64)
-    entries = np.zeros((len(gists), len(EntryFeatures._fields)), dtype=np.float32)
-    owners = np.zeros((len(evidence.rows), len(gists)), dtype=np.float32)
-    owners[:, 0] = 1
-    for row, (span, rank, candidate) in enumerate(described, 1):
-        pieces = list(
-            islice(chain.from_iterable(map(subwords.pieces, candidate.gist)), GIST_PIECES)
-        )
-        gists[row, : len(pieces)] = pieces
-        entries[row] = _entry_features(rank, candidate.match)
-        owners[span, row] = 1
-    spans = [_span_features(evidence, span) for span in range(len(evidence.rows))]
-    return {
-        "scores": scores[list(evidence.rows)],
-        "span_facts": np.array(spans, dtype=np.float32),
-        "relations": _relations(evidence),
-        "gists": gists,
-        "entry_facts": entries,
-        "owners": owners,
-    }
-
-
-def _span_features(evidence: Evidence, span: int) -> SpanFeatures:
-    name, candidates = evidence.names[span], evidence.candidates[span]
-    edits = candidates[0].match.edits if candidates else None
-    described = sum(bool(candidate.gist) for candidate in candidates)
-    return SpanFeatures(
-        exact_and_described=edits == 0 and described > 0,
-        exact_and_undescribed=edits == 0 and not described,
-        one_edit_and_described=edits == 1 and described > 0,
-        one_edit_and_undescribed=edits == 1 and not described,
-        two_edits_and_described=edits == 2 and described > 0,
-        two_edits_and_undescribed=edits == 2 and not described,
-        missing_though_covered=evidence.is_covered and not candidates,
-        in_encyclopaedia=evidence.is_encyclopaedic,
-        sentence_is_covered=evidence.is_covered,
-        respaced=bool(candidates) and candidates[0].match.is_respaced,
-        described_share=described / MAX_DESCRIBED,
-        several_words=" " in name,
-        over_4_characters=len(name) > 4,
-        over_7_characters=len(name) > 7,
-        over_11_characters=len(name) > 11,
-        over_17_characters=len(name) > 17,
-    )
-
-
-def _entry_features(rank: int, match: NameMatch) -> EntryFeatures:
-    return EntryFeatures(
-        by_title=match.kind == MatchKind.TITLE,
-        by_short_title=match.kind == MatchKind.SHORT_TITLE,
-        by_alias=match.kind == MatchKind.ALIAS,
-        by_other_language=match.kind == MatchKind.OTHER_LANGUAGE,
-        ranked_first=rank == 0,
-        ranked_second=rank == 1,
-        ranked_third=rank == 2,
-        ranked_fourth=rank == 3,
-        one_edit=match.edits == 1,
-        two_edits=match.edits == 2,
-        respaced=match.is_respaced,
-        foreign=match.is_foreign,
-        over_2_other_names=match.fame > 2,
-        over_15_other_names=match.fame > 15,
-    )
-
-
-def _relations(evidence: Evidence) -> Array:
-    """[spans, RELATIONS, spans]: where the second span lies, as seen from the first."""
-    firsts, lasts, overlaps = evidence.firsts, evidence.lasts, evidence.overlaps
-    holds = (firsts[:, None] <= firsts) & (lasts[:, None] >= lasts)
-    kinds = [holds & ~holds.T, holds.T & ~holds, overlaps & ~holds & ~holds.T, ~overlaps]
-    return np.stack(kinds, axis=1).astype(np.float32)

@@ -11,7 +11,7 @@ import numpy as np
 from spanlore.features.windows import Array
 from spanlore.knowledge.entry import MatchKind, gist
 from spanlore.knowledge.kb import KnowledgeBase
-from spanlore.knowledge.names import NameFinder, NameMatch, allowed_edits
+from spanlore.knowledge.names import LIMIT, NameFinder, NameMatch, allowed_edits
 from spanlore.linking.evidence import MAX_DESCRIBED, Candidate, Evidence, Proposals
 from spanlore.text.document import Link
 from spanlore.text.words import name_key
@@ -46,7 +46,7 @@ class Sources:
 
     def __init__(self, parts: Sequence[tuple[KnowledgeBase, NameFinder]], cache_size: int) -> None:
         self.finders = [finder for _, finder in parts]
-        self.candidates: Callable[[str, str | None, int], list[Candidate]] = lru_cache(cache_size)(
+        self.candidates: Callable[..., list[Candidate]] = lru_cache(cache_size)(
             partial(_candidates, parts)
         )
 
@@ -87,9 +87,12 @@ class Linker:
 
     def _in_encyclopaedias(self, proposals: Proposals, odds: Array) -> Evidence:
         window, sources = proposals.window, self.encyclopaedias
-        rows = sorted(likeliest(odds, ENCYCLOPAEDIA.min_odds, window.word_count))
+        rows = sorted(
+            {*likeliest(odds, ENCYCLOPAEDIA.min_odds, window.word_count), *proposals.wanted}
+        )
         names = proposals.names(rows)
-        candidates = [sources.candidates(name, window.lang, ENCYCLOPAEDIA.edits) for name in names]
+        effort = window.lang, ENCYCLOPAEDIA.edits, proposals.max_described
+        candidates = [sources.candidates(name, *effort) for name in names]
         edges = proposals.firsts[rows], proposals.lasts[rows]
         return Evidence(rows, *edges, names, candidates, True, sources.covers(window.words))
 
@@ -100,17 +103,18 @@ class Linker:
         for finder in self.catalogues.finders:
             for mention in finder.find(window.words, window.lang):
                 rows += proposals.rows_of(mention.first, mention.last)
-        rows = sorted(set(rows))
+        rows = sorted({*rows, *proposals.wanted})
         names = proposals.names(rows)
-        candidates = [self._catalogue_candidates(name, window.lang) for name in names]
+        limit = proposals.max_described
+        candidates = [self._catalogue_candidates(name, window.lang, limit) for name in names]
         edges = proposals.firsts[rows], proposals.lasts[rows]
         return Evidence(rows, *edges, names, candidates, False, False)
 
-    def _catalogue_candidates(self, name: str, lang: str | None) -> Sequence[Candidate]:
+    def _catalogue_candidates(self, name: str, lang: str | None, limit: int) -> Sequence[Candidate]:
         """The title of an encyclopaedia's article is not taken for a typo of a product."""
-        found = self.catalogues.candidates(name, lang, CATALOGUE.edits)
+        found = self.catalogues.candidates(name, lang, CATALOGUE.edits, limit)
         if found and found[0].match.edits:
-            exact = self.encyclopaedias.candidates(name, lang, 0)
+            exact = self.encyclopaedias.candidates(name, lang, 0, limit)
             if any(each.gist and each.match.kind <= MatchKind.SHORT_TITLE for each in exact):
                 return ()
         return found
@@ -124,13 +128,18 @@ def likeliest(odds: Array, min_odds: float, word_count: int) -> list[int]:
 
 
 def _candidates(
-    parts: Sequence[tuple[KnowledgeBase, NameFinder]], name: str, lang: str | None, edits: int
+    parts: Sequence[tuple[KnowledgeBase, NameFinder]],
+    name: str,
+    lang: str | None,
+    edits: int,
+    limit: int = MAX_DESCRIBED,
 ) -> list[Candidate]:
     """The best few entries with a description, and then the best one without.
 
     If no entry has the name itself, they may be up to `edits` typos away, as its length allows.
     """
-    found = [(kb, match) for kb, finder in parts for match in finder.look_up(name, lang)]
+    ranked = max(limit + 1, LIMIT)
+    found = [(kb, match) for kb, finder in parts for match in finder.look_up(name, lang, ranked)]
     if edits and not found:
         edits = min(edits, allowed_edits(name_key(name)))
         found = [
@@ -138,7 +147,7 @@ def _candidates(
         ]
     if len(parts) > 1:
         found.sort(key=lambda each: each[1].quality)
-    described = [each for each in found if not each[1].is_undescribed][:MAX_DESCRIBED]
+    described = [each for each in found if not each[1].is_undescribed][:limit]
     undescribed = [each for each in found if each[1].is_undescribed][:1]
     return [_candidate(*each) for each in (*described, *undescribed)]
 

@@ -21,6 +21,7 @@ from spanlore.features.windows import Array
 INPUT_SCALE = "input_scale"  # The buffer that smoothing adds to each linear layer.
 _KEY = "spanlore.weights"
 
+_MIN_SHARED = 1024  # Bytes.
 _MAX_SINGLE_FILE = 1_800_000_000  # A protocol buffer ends at 2 GB.
 
 
@@ -83,6 +84,22 @@ def unsmoothed(weights: dict[str, Tensor]) -> dict[str, Tensor]:
             layer = name.removesuffix(INPUT_SCALE)
             plain[f"{layer}weight"] = weights[f"{layer}weight"] * plain.pop(name)
     return plain
+
+
+def share_layers(
+    whole: onnx.ModelProto, part: onnx.ModelProto, path: Path, skipped: Sequence[int] | None
+) -> None:
+    """Move the large weights that both graphs have into one file, but for those of a shape."""
+    ours = {each.raw_data: each for each in whole.graph.initializer}
+    with path.open("wb") as file:
+        for tensor in part.graph.initializer:
+            content = tensor.raw_data
+            is_large = len(content) > _MIN_SHARED and list(tensor.dims) != list(skipped or ())
+            if is_large and content in ours:
+                for each in (tensor, ours.pop(content)):
+                    set_external_data(each, path.name, offset=file.tell(), length=len(content))
+                    each.ClearField("raw_data")
+                file.write(content)
 
 
 def save_graph(graph: onnx.ModelProto, path: Path, shared: Sequence[int] | None = None) -> None:

@@ -10,6 +10,7 @@ from spanlore.networks.clac import ClacSequence, ClacSpan
 from spanlore.networks.crf import Crf
 from spanlore.networks.encoder import Encoder
 from spanlore.networks.head import HeadNetwork
+from spanlore.networks.linking_rescorer import LinkingRescorer
 from spanlore.networks.nlpeople import NlpeopleSpans, NlpeopleTypes
 from spanlore.networks.open_span import ExitEncoder, OpenSpan, TypeReader
 from spanlore.networks.rescorer import Rescorer
@@ -42,7 +43,12 @@ class MemberNetwork(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.head = NETWORKS[head.settings.head](head, encoder.size)
         size = encoder.embeddings.embedding_dim
-        self.rescorer = Rescorer(size, len(head.labels)) if rescores else None
+        self.rescorer: Rescorer | None = None
+        if rescores and head.reads_types:
+            hidden = head.settings.hidden_size
+            self.rescorer = LinkingRescorer(size, len(head.labels), encoder.size, hidden)
+        elif rescores:
+            self.rescorer = Rescorer(size, len(head.labels))
 
     def inherit(self, parent: "MemberNetwork") -> None:
         """Start from a trained network's head and rescorer, as far as they fit these labels."""

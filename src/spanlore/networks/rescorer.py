@@ -18,11 +18,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from spanlore.features.windows import IGNORED
-from spanlore.linking.evidence import GIST_PIECES, RELATIONS, EntryFeatures, SpanFeatures
+from spanlore.linking.inputs import GIST_PIECES, RELATIONS, EntryFeatures, SpanFeatures
 from spanlore.networks.head import NEVER, cross_entropies
 
 _SPAN_FEATURES, _ENTRY_FEATURES = len(SpanFeatures._fields), len(EntryFeatures._fields)
-_SIZE = 128
+SIZE = 128
 _DROPOUT = 0.1
 
 
@@ -36,17 +36,17 @@ class Rescorer(nn.Module):
 
     def __init__(self, embedding_size: int, labels: int) -> None:
         super().__init__()
-        self.reader = GistReader(embedding_size, _SIZE)
-        self.kinds = nn.Linear(_SIZE, labels)
+        self.reader = GistReader(embedding_size, SIZE)
+        self.kinds = nn.Linear(SIZE, labels)
         self.prior = nn.Parameter(torch.zeros(labels))
-        self.entry = nn.Linear(_ENTRY_FEATURES + labels, _SIZE)
-        self.span = nn.Linear(_SPAN_FEATURES + 3 + labels, _SIZE)
-        self.query = nn.Linear(_SIZE, _SIZE)
-        self.value = nn.Linear(_SIZE, _SIZE)
-        self.mix = nn.Linear(_SIZE + 2, _SIZE)
-        self.others = nn.Linear(len(RELATIONS) * _SIZE, _SIZE)
-        self.gates = nn.Linear(_SIZE, 4)
-        self.output = nn.Linear(_SIZE, labels)
+        self.entry = nn.Linear(_ENTRY_FEATURES + labels, SIZE)
+        self.span = nn.Linear(_SPAN_FEATURES + 3 + labels, SIZE)
+        self.query = nn.Linear(SIZE, SIZE)
+        self.value = nn.Linear(SIZE, SIZE)
+        self.mix = nn.Linear(SIZE + 2, SIZE)
+        self.others = nn.Linear(len(RELATIONS) * SIZE, SIZE)
+        self.gates = nn.Linear(SIZE, 4)
+        self.output = nn.Linear(SIZE, labels)
         self.dropout = nn.Dropout(_DROPOUT)
         for layer in (self.query, self.gates, self.output):
             for weight in layer.parameters():
@@ -65,37 +65,50 @@ class Rescorer(nn.Module):
         owners: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Scores [batch, spans, classes], a [batch, spans, entries], q [batch, entries, types]."""
+        odds, types, spans = self._spans(scores, span_facts)
+        vectors, kinds = self._read(gists, embeddings)
+        entries = vectors + self.entry(torch.cat([entry_facts, kinds], -1))
+        fits = self.query(spans) @ entries.transpose(1, 2) / SIZE**0.5
+        attention = (fits + NEVER * (1 - owners)).softmax(-1)
+        rescored, _ = self._rescored(odds, types, spans, relations, attention, entries, kinds)
+        return rescored, attention, kinds
+
+    def _spans(self, scores: Tensor, span_facts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Each span's o, log p and h."""
         odds = scores[..., 1:].logsumexp(-1, keepdim=True) - scores[..., :1]
         types = scores[..., 1:].log_softmax(-1)
         confidence = [odds / 5, odds.sigmoid(), types.exp().amax(-1, keepdim=True)]
         spans = functional.gelu(self.span(torch.cat([span_facts, *confidence, types.exp()], -1)))
+        return odds, types, spans
 
-        vectors, kinds = self._read(gists, embeddings)
-        entries = vectors + self.entry(torch.cat([entry_facts, kinds], -1))
-        fits = self.query(spans) @ entries.transpose(1, 2) / _SIZE**0.5
-        attention = (fits + NEVER * (1 - owners)).softmax(-1)
+    def _rescored(
+        self,
+        odds: Tensor,
+        types: Tensor,
+        spans: Tensor,
+        relations: Tensor,
+        attention: Tensor,
+        entries: Tensor,
+        kinds: Tensor,
+    ) -> tuple[Tensor, Tensor]:
+        """Each span's new scores and its m."""
         from_entries = _entry_types(attention, kinds)
         agreement = (from_entries + types).logsumexp(-1, keepdim=True)
         seen = [spans + self.value(attention @ entries), agreement / 3, attention[..., :1]]
         mixed = self._with_neighbours(
             functional.gelu(self.mix(torch.cat(seen, -1))), relations, odds
         )
-
         gates, evidence = self.gates(mixed), from_entries - self.prior.log_softmax(-1)
         types = (1 + 0.3 * gates[..., :1]) * types + (1 + 0.3 * gates[..., 1:2]) * evidence
         odds = (1 + 0.1 * gates[..., 2:3]) * odds + gates[..., 3:]
-        return (
-            torch.cat([-odds, (types + self.output(mixed)).log_softmax(-1)], -1),
-            attention,
-            kinds,
-        )
+        return torch.cat([-odds, (types + self.output(mixed)).log_softmax(-1)], -1), mixed
 
     def loss(self, outputs: Sequence[Tensor], targets: Tensor) -> Tensor:
         """Cross-entropy of the new scores, plus that of the type that the entries alone give.
 
         The second term trains q and the attention, including "none of them", without gold links.
         """
-        scores, attention, kinds = outputs
+        scores, attention, kinds, *_ = outputs
         types = torch.where(targets > 0, targets - 1, IGNORED)
         losses = cross_entropies(scores, targets) + cross_entropies(
             _entry_types(attention, kinds), types
@@ -108,10 +121,10 @@ class Rescorer(nn.Module):
         if self.training:
             rows = flat[:, 0].nonzero()[:, 0]
             read = self.reader(flat[rows], embeddings)
-            vectors = read.new_zeros(len(flat), _SIZE).index_copy(0, rows, read)
+            vectors = read.new_zeros(len(flat), SIZE).index_copy(0, rows, read)
         else:
             vectors = self.reader(flat, embeddings)
-        vectors = vectors.view(gists.shape[0], -1, _SIZE) * is_real
+        vectors = vectors.view(gists.shape[0], -1, SIZE) * is_real
         return vectors, torch.where(is_real, self.kinds(vectors).float(), self.prior).softmax(-1)
 
     def _with_neighbours(self, spans: Tensor, relations: Tensor, odds: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from threading import Lock, Semaphore
@@ -28,9 +29,12 @@ class OnnxBackend:
     the scores of another.
     """
 
-    def __init__(self, folder: ModelFolder, graphs: Graphs, threads: int | None) -> None:
+    def __init__(
+        self, folder: ModelFolder, graphs: Graphs, threads: int | None, *, fast: bool = False
+    ) -> None:
         data = [folder.file(each) for each in graphs.data]
-        self._encoder = open_graph(folder.file(graphs.encoder), data)
+        self._encoder = open_graph(folder.file((fast and graphs.fast) or graphs.encoder), data)
+        self._types = cache(lambda: graphs.types and open_graph(folder.file(graphs.types)))
         self._head = open_graph(folder.file(graphs.head))
         self._rescorer = graphs.rescorer and open_graph(folder.file(graphs.rescorer), data)
         self.threads = threads or usable_cores()
@@ -53,8 +57,11 @@ class OnnxBackend:
         finally:
             self._cores.release()
 
-    def encode(self, ids: Sequence[Array]) -> Outputs:
-        return Outputs([_run(self._encoder, {"ids": own}) for own in ids])
+    def encode(self, inputs: Sequence[dict[str, Array]]) -> Outputs:
+        return Outputs([_run(self._encoder, own) for own in inputs])
+
+    def read_types(self, embeddings: Array) -> Array:
+        return _run(self._types(), {"embeddings": embeddings})[0]
 
     def score(self, pieces: Outputs, inputs: Sequence[dict[str, Array]]) -> Outputs:
         pairs = zip(pieces.rows, inputs, strict=True)

@@ -19,7 +19,7 @@ from spanlore.features.windows import Array, Subwords, Window, join_windows
 from spanlore.heads.head import NO_ENTITY, Head
 from spanlore.heads.votes import vote
 from spanlore.knowledge.kb import KnowledgeBase
-from spanlore.linking.evidence import Evidence, Proposals, Rescored, rescorer_inputs
+from spanlore.linking.evidence import Evidence, Proposals, Rescored
 from spanlore.linking.linker import Linker, Retrieves
 from spanlore.runtime.manifest import Combine
 from spanlore.text.document import Document, Span, entities_of, words_and_spans
@@ -60,7 +60,7 @@ class Backend(Protocol):
         """The head's outputs, from the encoder's and from `Head.inputs`."""
 
     def rescore(self, inputs: Sequence[dict[str, Array]]) -> Outputs:
-        """The rescorer's outputs, from `rescorer_inputs`."""
+        """The rescorer's outputs, from `Head.rescorer_inputs`."""
 
 
 class Steps(NamedTuple):
@@ -90,7 +90,7 @@ def run_pipeline(
     pieces = encode(windows, backend, head)
     proposals, head_outputs = propose(windows, pieces, backend, head)
     evidence = retrieve(proposals, linker)
-    proposals, rescorer_outputs = rescore(proposals, evidence, backend, subwords)
+    proposals, rescorer_outputs = rescore(proposals, evidence, backend, head, subwords)
     spans = decode(proposals, head) if decodes else []
     return Steps(pieces, head_outputs, evidence, rescorer_outputs, proposals, spans)
 
@@ -115,11 +115,15 @@ def retrieve(proposals: Sequence[Proposals], linker: Retrieves | None) -> list[l
 
 
 def rescore(
-    proposals: list[Proposals], evidence: list[list[Evidence]], backend: Backend, subwords: Subwords
+    proposals: list[Proposals],
+    evidence: list[list[Evidence]],
+    backend: Backend,
+    head: Head,
+    subwords: Subwords,
 ) -> tuple[list[Proposals], Outputs]:
     """The proposals with new scores for the spans that have evidence, and with their links."""
     pairs = list(zip(proposals, evidence, strict=True))
-    inputs = [rescorer_inputs(found, each.scores, subwords) for each, own in pairs for found in own]
+    inputs = [head.rescorer_inputs(found, each, subwords) for each, own in pairs for found in own]
     if not inputs:
         return proposals, Outputs()
     outputs = backend.rescore(inputs)

@@ -33,6 +33,11 @@ class Targets(NamedTuple):
     is_noun: Array
     allowed: Array
 
+    @property
+    def is_known(self) -> Array:
+        """[spans]: whether it is known to be a mention or to be none."""
+        return np.asarray((self.mentions >= 0) | ~(self.is_unknown | self.is_noun))
+
 
 def targets_of(
     sentence: Annotated, proposals: Proposals, labels: Sequence[str], noun_labels: Sequence[str]
@@ -69,7 +74,7 @@ def partial_label_loss(scores: Tensor, allowed: Sequence[Array]) -> Tensor:
 
 def mention_loss(odds: Tensor, targets: Sequence[Targets]) -> Tensor:
     is_mention = pad([each.mentions >= 0 for each in targets])
-    is_known = pad([(each.mentions >= 0) | ~(each.is_unknown | each.is_noun) for each in targets])
+    is_known = pad([each.is_known for each in targets])
     truth, weights = (
         torch.from_numpy(each).to(odds.device).float() for each in (is_mention, is_known)
     )

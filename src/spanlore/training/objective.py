@@ -15,6 +15,7 @@ from spanlore.runtime.pipeline import Steps, run_pipeline
 from spanlore.runtime.torch_backend import TorchBackend
 from spanlore.training import mention_loss as losses
 from spanlore.training.batches import Example
+from spanlore.training.link_loss import invented_link_loss, rescorer_loss
 from spanlore.training.recipe import Recipe
 from spanlore.training.simulated_kbs import TrainingLinker
 from spanlore.training.type_space import TypeSpace
@@ -48,13 +49,18 @@ class Objective(nn.Module):
         # Mentions are so many that dropout would only cost time.
         network.encoder.train(batch[0].annotated is None)
         backend, windows = TorchBackend(network, fast=fast), [each.window for each in batch]
-        linker = TrainingLinker(self._linker, batch) if self._linker and network.rescorer else None
+        # Look-ups cost more than the networks do, and the rescorer needs far fewer examples.
+        is_linked = batch[0].annotated is None or chance.random() < self._recipe.linked_mentions
+        sources = self._linker if network.rescorer and is_linked else None
+        linker = sources and TrainingLinker(sources, batch)
         steps = run_pipeline(windows, backend, network.codec, self._subwords, linker, decodes=False)
         if batch[0].annotated is None:
             return self._of_labelled(batch, steps, backend)
         assert self._space and isinstance(network.encoder, ExitEncoder)
-        drift = self._space.drift(network.encoder, chance, fast=fast)
-        return self._of_mentions(batch, steps, chance) + _DRIFT_WEIGHT * drift
+        loss = self._of_mentions(batch, steps, chance)
+        if self._recipe.freeze_tagger:
+            return loss
+        return loss + _DRIFT_WEIGHT * self._space.drift(network.encoder, chance, fast=fast)
 
     def _of_labelled(self, batch: Sequence[Example], steps: Steps, backend: TorchBackend) -> Tensor:
         network = self.network
@@ -68,6 +74,13 @@ class Objective(nn.Module):
         if network.rescorer and rescored:
             outputs = steps.rescorer_outputs.tensors
             loss = loss + network.rescorer.loss(outputs, backend.padded(rescored, IGNORED))
+            if network.codec.reads_types:
+                invented = [
+                    (evidence, np.flatnonzero(own).tolist() if example.real_name else [])
+                    for example, own, found in zip(batch, targets, steps.evidence, strict=True)
+                    for evidence in found
+                ]
+                loss = loss + invented_link_loss(outputs[3], invented)
         return loss
 
     def _of_mentions(self, batch: Sequence[Example], steps: Steps, chance: random.Random) -> Tensor:
@@ -88,4 +101,6 @@ class Objective(nn.Module):
             own = odds[tuple(torch.tensor([each[:2] for each in spans]).T)]
             types = losses.type_targets(spans, space, network.types, chance)
             loss = loss + _TYPE_WEIGHT * losses.type_loss(types, vectors, own)
+            if steps.rescorer_outputs.tensors:
+                loss = loss + rescorer_loss(sentences, targets, steps, spans, types)
         return loss * _PIECES / sum(len(each.window.ids) for each in batch)

@@ -94,6 +94,8 @@ class Stepper:
         loss = self._objective.train()(own) * weight
         if not math.isfinite(of_batch := self._processes.mean(loss)):
             return math.nan
+        if not loss.requires_grad:  # Only the rescorer learns, and the batch has no entries.
+            return of_batch
         self._accelerator.backward(loss)
         limit = self._recipe.clip_norm or math.inf
         norm = self._accelerator.clip_grad_norm_(self._objective.parameters(), limit)

@@ -44,6 +44,7 @@ class Recipe(HeadSettings):
     dropout: float = Field(0.1, ge=0, lt=1)
     attention_dropout: bool = True
     freeze_embeddings: bool = False
+    freeze_tagger: bool = False
 
     context: ContextName = "none"
     context_pieces: int = Field(512, ge=1)
@@ -79,6 +80,7 @@ class Recipe(HeadSettings):
 
     mentions: str = ""
     mention_sentences: int = Field(100_000, ge=1)
+    linked_mentions: float = Field(0.25, gt=0, le=1)
     early_exit: float = Field(0.2, ge=0, lt=1)
 
     dev_share: float = Field(0.1, gt=0, lt=1)

@@ -63,6 +63,9 @@ class Start:
         )
         if self._parent:
             network.inherit(self._parent)
+        if self._recipe.freeze_tagger:
+            for name, weight in network.named_parameters():
+                weight.requires_grad_(name.startswith("rescorer."))
         return network
 
 
