@@ -1,10 +1,12 @@
 """The one training loop, for every head."""
 
+import gc
 import logging
 import math
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -58,7 +60,8 @@ class Loop:
             if mentions := self.data.mentions:
                 batches += mention_batches(mentions.sentences, windows, self.recipe, done + 1)
                 random.Random(f"{self.recipe.seed} {done}").shuffle(batches)
-            self._train_epoch(batches, position, epochs)
+            with _heap_frozen():
+                self._train_epoch(batches, position, epochs)
             if self.processes.is_main:
                 self._end_epoch(position, epochs)
             position = self.processes.broadcast(position)
@@ -149,3 +152,13 @@ class Loop:
             f"{position.batch + 1}, so training stopped.{kept} Train again into a new folder with "
             "a lower learning_rate, or with --set mixed_precision=no."
         )
+
+
+@contextmanager
+def _heap_frozen() -> Iterator[None]:
+    """Without this, the garbage collector walks through all training data every few steps."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

@@ -43,6 +43,7 @@ class TypeSpace:
         self._teacher, self._cutter = teacher.eval().requires_grad_(False), cutter
         self._mentions, self.noun_labels = mentions, mentions.noun_labels
         self._embeddings: dict[str, Tensor] = {}
+        self.embeddings(self.names)  # Reading them all at once is far quicker than a few a step.
 
     def numbers(self, types: Sequence[str]) -> list[int]:
         return [self._numbers[name] for name in types if name in self._numbers]
