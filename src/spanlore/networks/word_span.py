@@ -38,6 +38,13 @@ class WordSpan(HeadNetwork):
 
     def hidden(self, words: Tensor, firsts: Tensor, lasts: Tensor) -> Tensor:
         """The spans' vectors [batch, spans, hidden] from those of words [batch, words, size]."""
+        if self.training:
+            parts = self.first(words), self.last(words), self.mean(words)
+            widths = self.width.weight.to(parts[0].dtype).expand(len(words), -1, -1)
+            choices = _choices(
+                firsts, lasts, words.shape[1], self.width.num_embeddings, widths.dtype
+            )
+            return functional.gelu(choices @ torch.cat([*parts, widths], 1))
         projected = self.mean(words).float()
         totals = projected.cumsum(1)
         sums = _pick(totals, lasts) - _pick(totals - projected, firsts)
@@ -52,6 +59,21 @@ class WordSpan(HeadNetwork):
     def loss(self, outputs: Sequence[Tensor], targets: Tensor) -> Tensor:
         """Cross-entropy summed over spans, so that an entity counts the same in a long sentence."""
         return cross_entropies(outputs[0], targets).sum(1).mean()
+
+
+def _choices(firsts: Tensor, lasts: Tensor, words: int, widths: int, dtype: torch.dtype) -> Tensor:
+    """[batch, spans, 3 * words + widths]: each span's first word, last word, mean and width.
+
+    In training, one product with this is several times as fast as picking and adding the vectors.
+    """
+    first, last = torch.cartesian_prod(*[torch.arange(words, device=firsts.device)] * 2).T[
+        ..., None
+    ]
+    places = torch.arange(max(words, widths), device=firsts.device)
+    own = places[:words]
+    means = ((first <= own) & (own <= last)) / (last - first + 1).clamp(min=1)
+    table = torch.cat([own == first, own == last, means, places[:widths] == last - first], 1)
+    return functional.embedding(firsts * words + lasts, table.to(dtype))
 
 
 def _pick(words: Tensor, positions: Tensor) -> Tensor:

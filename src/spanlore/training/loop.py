@@ -114,7 +114,9 @@ class Loop:
         position.epochs.append(record)
         position.batch, position.loss_sum, position.seconds = 0, 0.0, 0.0
         # A tie goes to the later epoch: on a small dev set, ties are common and say little.
-        if not position.best_epoch or scores.macro.f1 >= position.best_scores["macro"]["f1"]:
+        # Dev says nothing of types by name, which gain with every epoch of mentions.
+        is_kept = not position.best_epoch or self.data.mentions
+        if is_kept or scores.macro.f1 >= position.best_scores["macro"]["f1"]:
             position.best_epoch = len(position.epochs)
             position.best_scores = {
                 key: value

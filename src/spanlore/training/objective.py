@@ -20,7 +20,8 @@ from spanlore.training.recipe import Recipe
 from spanlore.training.simulated_kbs import TrainingLinker
 from spanlore.training.type_space import TypeSpace
 
-_TYPE_WEIGHT, _LABEL_WEIGHT, _DRIFT_WEIGHT = 0.25, 0.5, 10.0
+_TYPE_WEIGHT, _LABEL_WEIGHT, _DRIFT_WEIGHT = 0.25, 0.5, 20.0
+_DRIFT_SHARE = 0.3  # Of the batches. A pass through the encoder costs much, however short it is.
 _PIECES = 24  # The loss of mentions is that for so many pieces, about a sentence's.
 
 
@@ -58,7 +59,7 @@ class Objective(nn.Module):
             return self._of_labelled(batch, steps, backend)
         assert self._space and isinstance(network.encoder, ExitEncoder)
         loss = self._of_mentions(batch, steps, chance)
-        if self._recipe.freeze_tagger:
+        if self._recipe.freeze_tagger or chance.random() > _DRIFT_SHARE:
             return loss
         return loss + _DRIFT_WEIGHT * self._space.drift(network.encoder, chance, fast=fast)
 

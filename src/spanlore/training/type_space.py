@@ -21,7 +21,7 @@ _IMPLIES = 0.8  # A implies B if this share of A's mentions are also B.
 _SYNONYMS = 0.85  # The cosine from which two names are taken for one type.
 _COMMONEST, _RANDOM = 200, 200  # The types that every batch has beside those of its mentions.
 _WORDINGS = ("{}", "{}", "{}s", "{} name", "the name of a {}")
-_PHRASES, _BATCH = 20, 256
+_PHRASES, _BATCH = 48, 256
 
 
 class TypeSpace:

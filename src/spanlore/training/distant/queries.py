@@ -118,11 +118,12 @@ class QueryWriter:
                 yield query
 
     def _filled(self, template: str, domain: Domain) -> Annotated | None:
-        words, mentions = list[str](), []
+        draw = self._chance.random  # A slot that recurs keeps its kind, as in a list.
+        words, mentions, drawn = list[str](), [], dict[str, float]()
         for at, part in enumerate(_SLOT.split(self._with_numbers(template))):
             if at % 2 == 0:
                 words += _words(part)
-            elif filling := self._filling(domain.slots[part]):
+            elif filling := self._filling(domain.slots[part], drawn.setdefault(part, draw())):
                 own, mention = _words(filling[0]), filling[1]
                 mentions.append(mention._replace(first=len(words), last=len(words) + len(own) - 1))
                 words += own
@@ -130,14 +131,14 @@ class QueryWriter:
                 return None
         return Annotated(SOURCE, words, mentions)
 
-    def _filling(self, slot: Slot) -> tuple[str, Mention] | None:
+    def _filling(self, slot: Slot, draw: float) -> tuple[str, Mention] | None:
         chance, types = self._chance, self._taxonomy.of_synonyms(slot.types)
         kinds = self._kinds if slot.kinds == [ANY_KIND] else list(self._known(slot.kinds))
         if slot.values and (not kinds or chance.random() < _LISTED):
             return self._with_numbers(chance.choice(slot.values)), Mention(0, 0, types)
         if not kinds:
             return None
-        name = chance.choice(self._pools[chance.choice(kinds)])
+        name = chance.choice(self._pools[kinds[int(draw * len(kinds))]])
         if "person" in name.types and chance.random() < _SURNAME:
             return name.text.split()[-1], Mention(0, 0, types or name.types)
         # A pack merges other sources' entries into a wiki's, so only those keep their ids.
