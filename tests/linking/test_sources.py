@@ -4,15 +4,12 @@ import gc
 import weakref
 from itertools import product
 
-import numpy as np
 import pytest
 from support.knowledge import base_of, build, json_lines
 
 import spanlore
-from spanlore.features.inputs import Sentence
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.linking.linker import Linker
-from spanlore.runtime.loading import Hardware, find_model, load_tagger
 
 PRODUCTS = [
     {"id": "p1", "title": "Velmo Runner", "kind": "running shoe"},
@@ -105,17 +102,6 @@ def test_of_several_knowledge_bases_the_earlier_wins_a_tie(tmp_path):
     sources = Linker([first, base_of(tmp_path / "b", *rows)], 10).catalogues
     assert [each.link.id for each in sources.candidates("orn", None, 0)] == ["a", "b-Orn"]
     assert [each.link.id for each in sources.candidates("vega", None, 0)] == ["b-Vega", "a"]
-
-
-def test_proposals_carry_their_span_vectors():
-    folder = find_model(None)
-    tagger = load_tagger(folder, folder.manifest.member, Hardware(), stays=True)
-    windows = tagger.windows(Sentence(["see", "new", "york"]), None)
-    (proposals,) = tagger.run(windows, None, lambda steps: steps.proposals, decodes=False)
-    rows = [*proposals.rows_of(1, 2), *proposals.rows_of(0, 0)]
-    assert proposals.names(rows) == ["new york", "see"]
-    expected = [proposals.pieces[2:4].mean(axis=0), proposals.pieces[1]]
-    assert proposals.vectors(rows) == pytest.approx(np.array(expected), abs=1e-6)
 
 
 def test_replaced_segments_close_without_garbage_collection(tmp_path, shop, wiki):

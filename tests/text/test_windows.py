@@ -7,7 +7,7 @@ from spanlore.features.inputs import ContextSettings, InputMaker
 from spanlore.features.windows import MAX_WORD_PIECES, Subwords, WindowCutter, join_windows
 from spanlore.heads.head import HeadSettings
 from spanlore.heads.word_span import WordSpan
-from spanlore.runtime.pipeline import Ensemble, Tagger, tag_documents
+from spanlore.runtime.taggers import Ensemble, Tagger, tag_documents
 from spanlore.text.document import Document, Span
 
 

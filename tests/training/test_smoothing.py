@@ -18,7 +18,7 @@ def pair(encoder):
     plain = load_pretrained(str(encoder)).encoder.eval()
     plain.model.embeddings.LayerNorm.bias.data[0] = 400
     smoothed = copy.deepcopy(plain)
-    smooth(smoothed, IDS)
+    smooth(smoothed, {"ids": IDS})
     return plain, smoothed
 
 

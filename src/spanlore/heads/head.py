@@ -43,11 +43,11 @@ class Head(ABC):
 
     Arrays have no batch axis, and spans count words from the start of the window. A head that
     `takes_spans` is one of a second stage: it labels the window's given spans. One that
-    `reads_types` has the networks to type spans by name, and an early exit.
+    `is_open` has the networks to type spans by name, and an early exit.
     """
 
     takes_spans = False
-    reads_types = False
+    is_open = False
 
     def __init__(self, labels: Sequence[str], settings: HeadSettings) -> None:
         self.labels = list(labels)

@@ -130,8 +130,8 @@ class Rescored(NamedTuple):
             self.evidence.entry_rows(span), key=lambda row: (row != best, -chances[row])
         )
         links = ((self.evidence.link(row), float(chances[row])) for row in ranked)
-        first, *others = [link._replace(score=score) for link, score in links if link] or [None]
-        return first and first._replace(others=tuple(others))
+        scored = [link._replace(score=score) for link, score in links if link]
+        return scored[0]._replace(others=tuple(scored[1:])) if scored else None
 
     def _undescribed(self, span: int) -> Link | None:
         """Without a description, a typo cannot be told from another word, so it must be exact."""
@@ -145,7 +145,7 @@ class Proposals:
 
     Only a head that scores spans of words can be linked. Row `i` of its first output is then the
     span from word `firsts[i]` to `lasts[i]`. `links` are the rescorer's answers, best source first.
-    The rows `wanted` are looked up however unlikely they are, each for up to `max_described` entries.
+    The rows `wanted` are looked up however unlikely. Each span gets up to `max_described` entries.
     """
 
     window: Window

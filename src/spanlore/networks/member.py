@@ -35,16 +35,14 @@ class MemberNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self.codec = head
-        is_plain = head.reads_types and not isinstance(encoder, ExitEncoder)
+        is_plain = head.is_open and not isinstance(encoder, ExitEncoder)
         self.encoder = ExitEncoder(encoder) if is_plain else encoder
-        self.types = (
-            TypeReader(encoder.size, head.settings.hidden_size) if head.reads_types else None
-        )
+        self.types = TypeReader(encoder.size, head.settings.hidden_size) if head.is_open else None
         self.dropout = nn.Dropout(dropout)
         self.head = NETWORKS[head.settings.head](head, encoder.size)
         size = encoder.embeddings.embedding_dim
         self.rescorer: Rescorer | None = None
-        if rescores and head.reads_types:
+        if rescores and head.is_open:
             hidden = head.settings.hidden_size
             self.rescorer = LinkingRescorer(size, len(head.labels), encoder.size, hidden)
         elif rescores:

@@ -8,7 +8,7 @@ from spanlore.features.contexts import Query, Retriever
 from spanlore.features.inputs import CONTEXT_VERSION, ContextName, ContextSettings, cut_sentences
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import Hardware, load_tagger
-from spanlore.runtime.pipeline import Ensemble, Knowledge, tag_documents
+from spanlore.runtime.taggers import Ensemble, Knowledge, tag_documents
 from spanlore.text.document import Document, Entity, check_entities, words_and_spans
 
 Record = dict[str, Any]

@@ -15,8 +15,9 @@ from spanlore.runtime.asking import Day
 from spanlore.runtime.folder import CHECKPOINT, MANIFEST, ModelFolder
 from spanlore.runtime.manifest import Member
 from spanlore.runtime.onnx_backend import OnnxBackend
-from spanlore.runtime.pipeline import Backend, Ensemble, Tagger
+from spanlore.runtime.pipeline import Backend
 from spanlore.runtime.recognizer import Recognizer
+from spanlore.runtime.taggers import Ensemble, Tagger
 from spanlore.typeset.reading import TypesChoice, read_types
 from spanlore.workers import usable_memory
 
@@ -177,7 +178,7 @@ def _download(name: str) -> ModelFolder:
 
 def load_stages(folder: ModelFolder, hardware: Hardware) -> tuple[list[Ensemble], bool]:
     """Every stage of the model, and whether some members must take turns in memory."""
-    if hardware.fast:
+    if hardware.fast and not all(each.has_exit for each in folder.manifest.members):
         raise SpanloreError("This model has no early exit. Leave out --fast (fast= in Python).")
     members = folder.manifest.members
     staying = _staying([_size(folder, member, hardware) for member in members], hardware)
@@ -231,7 +232,7 @@ def _size(folder: ModelFolder, member: Member, hardware: Hardware) -> int:
 
 def _backend(folder: ModelFolder, member: Member, hardware: Hardware) -> Backend:
     if member.graphs and hardware.uses_graphs(member):
-        return OnnxBackend(folder, member.graphs, hardware.threads)
+        return OnnxBackend(folder, member.graphs, hardware.threads, fast=hardware.fast)
     purpose = "A model that is not exported" if hardware.device == "cpu" else "A GPU"
     with needs_extra("train", purpose):
         import torch
@@ -241,4 +242,4 @@ def _backend(folder: ModelFolder, member: Member, hardware: Hardware) -> Backend
     if hardware.threads:
         torch.set_num_threads(hardware.threads)
     target = find_device(hardware.device)
-    return TorchBackend(load_network(folder, member).to(target))
+    return TorchBackend(load_network(folder, member).to(target), fast=hardware.fast)

@@ -11,7 +11,7 @@ from spanlore.heads import HEADS
 from spanlore.heads.head import Head, HeadSettings
 from spanlore.version import __version__
 
-FORMAT = 1
+FORMAT = 2  # The newest that opens. Only a model with the head `open-span` needs it.
 Precision = Literal["int8", "float"]
 Combine = Literal["vote", "average"]
 
@@ -65,7 +65,10 @@ class Run(_Record):
 
 
 class Member(_Record):
-    """An encoder, a head and a context, with weights for PyTorch, graphs for ONNX, or both."""
+    """An encoder, a head and a context, with weights for PyTorch, graphs for ONNX, or both.
+
+    Only training on mentions lets it type by name, which `reads_types` says.
+    """
 
     labels: list[str] = Field(min_length=1)
     lowercase: bool
@@ -80,6 +83,8 @@ class Member(_Record):
     weights: StoredFile | None = None
     graphs: Graphs | None = None
     run: Run
+    reads_types: bool = False
+    has_exit: bool = False
 
     @property
     def takes_spans(self) -> bool:
@@ -168,7 +173,7 @@ class StageReport(_Record):
 class Manifest(_Record):
     """`fingerprint` is that of the data. Joined models have none, no reports and no calibration."""
 
-    format: int = FORMAT
+    format: int = 1
     written_by: str = f"spanlore {__version__}"
     recipe: dict[str, Any] = {}
     fingerprint: str = ""
@@ -198,6 +203,10 @@ class Manifest(_Record):
     @property
     def reads_vectors(self) -> bool:
         return any(member.reads_vectors for member in self.members)
+
+    @property
+    def reads_types(self) -> bool:
+        return len(self.members) == 1 and self.member.reads_types
 
     def with_members(self, change: Callable[[Member], Member]) -> "Manifest":
         stages = [stage.changed(members=list(map(change, stage.members))) for stage in self.stages]

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from spanlore.corpus.datasets import as_documents
 from spanlore.corpus.records import Record
+from spanlore.errors import SpanloreError
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.runtime.asking import Day, Planner, checked_query, day_of
+from spanlore.runtime.linking import Stretch, link_spans
 from spanlore.runtime.manifest import Curve, Manifest
-from spanlore.runtime.pipeline import Ensemble, Knowledge, tag_documents
 from spanlore.runtime.selection import Selection
-from spanlore.text.document import Document, Entity
+from spanlore.runtime.taggers import Ensemble, Knowledge, tag_documents
+from spanlore.runtime.type_vectors import TypeEmbedder
+from spanlore.text.document import Document, Entity, Link
 from spanlore.typeset.definitions import TypeSet
 from spanlore.typeset.plan import Plan, Query
 from spanlore.typeset.reading import TypesChoice, read_types
@@ -51,7 +54,8 @@ class Recognizer:
         self._stages = stages
         self._knowledge = Knowledge(kbs) if kbs else None
         self._batch_size = _TURN_SIZE if takes_turns else _BATCH_SIZE
-        self._planner = Planner(self.labels, by_name=False)
+        self._embedder = TypeEmbedder(stages[0].taggers[0]) if manifest.reads_types else None
+        self._planner = Planner(self.labels, by_name=manifest.reads_types)
         self._today, self._region = day_of(today), region
         self._default_plan = None if types is None else self._plan(read_types(types))
         self._query(None, None, None)  # A mistake in the defaults shows now.
@@ -123,6 +127,28 @@ class Recognizer:
         batches = _batches(as_documents(texts, labelled=False), batch_size or self._batch_size)
         return (select(each) for batch in batches for each in self._tag_batch(batch, query))
 
+    def link(
+        self, text: str | Document, spans: Iterable[Stretch], *, other_entries: int = 0
+    ) -> list[Link | None]:
+        """The likeliest entry for each span of the text, or `None` if no entry has its name.
+
+        A span is an `Entity`, or its start and exclusive end in characters. An entry's `score` may
+        be low, if the thing that is meant seems to be missing from the knowledge.
+        """
+        stage = self._stages[0].taggers
+        tagger = next((each for each in stage if each.inputs.context.is_vectors), None)
+        if not tagger or not self._knowledge:
+            raise SpanloreError(
+                "Linking needs knowledge, and a model that was trained with some. Load the "
+                "included model, or give yours kb=."
+            )
+        if other_entries < 0:
+            raise SpanloreError(f"{other_entries} other entries cannot be shown. Give 0 or more.")
+        knowledge = self._knowledge = self._knowledge.renewed()
+        (document,) = as_documents([text], labelled=False)
+        links = link_spans(document, spans, tagger, knowledge)
+        return [link and link._replace(others=link.others[:other_entries]) for link in links]
+
     def _query(
         self, types: TypesChoice | None, today: Day | None, region: str | None
     ) -> Query | None:
@@ -142,7 +168,7 @@ class Recognizer:
         if query and not query.plan.needs_model:
             tagged = [replace(each, entities=()) for each in documents]
         else:
-            tagged = self._predict(documents, knowledge if self._reads_knowledge else None, query)
+            tagged = self._predict(documents, knowledge, query)
         if query:
             tagged = [query.answer(each, kbs) for each in tagged]
         if (kbs and self._links) or (query and any(kb.catalogue for kb in kbs)):
@@ -155,11 +181,15 @@ class Recognizer:
         self, documents: Sequence[Document], knowledge: Knowledge | None, query: Query | None
     ) -> list[Document]:
         """The model's entities with calibrated scores. This is the only place that runs it."""
-        tagged = tag_documents(documents, self._stages, knowledge)
+        kbs, asked = knowledge.kbs if knowledge else (), None
+        if query and self._embedder and query.plan.open_types.types:
+            asked = self._embedder.asked(query.plan.open_types, kbs)
+        knowledge = knowledge if self._reads_knowledge else None
+        tagged = tag_documents(documents, self._stages, knowledge, asked)
         curves, is_informed = self._calibration, knowledge and knowledge.has_encyclopaedia
 
         def finished(entity: Entity) -> Entity:
-            if curves:
+            if curves and not (asked and entity.label in asked.types.labels):
                 entity = _calibrated(entity, curves.informed if is_informed else curves.plain)
             return replace(entity, source="") if entity.source and not query else entity
 

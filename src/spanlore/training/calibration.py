@@ -8,7 +8,7 @@ import numpy as np
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import Hardware, load_stages
 from spanlore.runtime.manifest import Calibration, Curve, Manifest, logit
-from spanlore.runtime.pipeline import Knowledge, tag_documents
+from spanlore.runtime.taggers import Knowledge, tag_documents
 from spanlore.scoring.outcomes import judged
 from spanlore.training.data import TrainingData
 

@@ -12,7 +12,7 @@ from spanlore.errors import SpanloreError
 from spanlore.features.inputs import ContextSettings, sentences_of
 from spanlore.heads.head import SPAN_HEADS
 from spanlore.runtime.manifest import KnowledgeFacts
-from spanlore.runtime.pipeline import Knowledge
+from spanlore.runtime.taggers import Knowledge
 from spanlore.text.document import Document, Entity, check_entities, offsets_of, place_of
 from spanlore.training.distant.records import MentionSet
 from spanlore.training.recipe import Recipe

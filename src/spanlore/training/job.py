@@ -12,7 +12,7 @@ from spanlore.errors import SpanloreError
 from spanlore.features.inputs import NOT_PASTED
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import KnowledgeChoice, find_model, open_knowledge
-from spanlore.runtime.pipeline import Knowledge
+from spanlore.runtime.taggers import Knowledge
 from spanlore.training.data import TrainingData, out_of_reach, prepare
 from spanlore.training.distant.records import read_mentions
 from spanlore.training.recipe import System
@@ -84,6 +84,8 @@ def system_from(
     """What shapes the weights is the parent's. Its other settings fill the recipe's gaps."""
     manifest, member = parent.manifest, parent.manifest.member
     fixed = {"encoder": member.encoder, **member.head.model_dump(include={"head", "hidden_size"})}
+    if member.head.head == "open-span" and settings.get("head") == "word-span":
+        settings = {**settings, "head": "open-span"}  # It is the same head with more outputs.
     for key, value in fixed.items():
         if str(settings.get(key, value)) != str(value) or f"grid.{key}" in settings:
             raise SpanloreError(f"With --from, the {key} is that of the model. Leave it out.")
@@ -93,6 +95,8 @@ def system_from(
         **member.head.model_dump(),
         **member.model_dump(include={"window", "special_tokens"}),
         "lowercase": member.lowercase or "auto",
+        # The model reads case, and must not forget how to do without it.
+        "uncased": manifest.recipe.get("uncased", 0.0),
         "credits": manifest.recipe.get("credits", ""),
     }
     return load_system(recipe, {**fixed, **settings}, defaults)

@@ -16,7 +16,7 @@ from spanlore.errors import SpanloreError
 from spanlore.features.inputs import InputMaker
 from spanlore.networks.member import MemberNetwork
 from spanlore.render.terminal import progress_bar
-from spanlore.runtime.pipeline import Ensemble, Tagger, tag_documents
+from spanlore.runtime.taggers import Ensemble, Tagger, tag_documents
 from spanlore.runtime.torch_backend import TorchBackend
 from spanlore.scoring.evaluation import evaluate
 from spanlore.training.batches import Example, epoch_batches, training_sentences

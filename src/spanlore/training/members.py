@@ -17,7 +17,7 @@ from spanlore.features.inputs import NOT_PASTED
 from spanlore.runtime.folder import ModelFolder
 from spanlore.runtime.loading import Hardware, load_tagger
 from spanlore.runtime.manifest import Combine, StageReport
-from spanlore.runtime.pipeline import Ensemble, tag_documents
+from spanlore.runtime.taggers import Ensemble, tag_documents
 from spanlore.scoring.evaluation import evaluate
 from spanlore.text.document import Document
 from spanlore.training.checkpoints import MEMBERS

@@ -33,7 +33,7 @@ def mention_batches(
         window, *more = windows(Sentence(sentence.words))
         if not more:
             examples.append(Example(window, (), "", chance.random(), sentence))
-    batches = []
+    batches: list[list[Example]] = []
     for start in range(0, len(examples), _SORTED_TOGETHER):
         pool = sorted(examples[start : start + _SORTED_TOGETHER], key=lambda e: len(e.window.ids))
         batches += _filled(pool, _PIECES_AN_EXAMPLE * recipe.batch_size)

@@ -101,7 +101,7 @@ def typed_spans(
     """The mentions whose types are known, and the wrong spans that the model likes best."""
     spans = []
     for at, (sentence, own, target) in enumerate(zip(sentences, proposals, targets, strict=True)):
-        for row in np.flatnonzero(target.mentions >= 0):
+        for row in np.flatnonzero(target.mentions >= 0).tolist():
             if held := space.numbers(sentence.mentions[target.mentions[row]].types):
                 spans.append(TypedSpan(at, row, held))
         wrong = np.flatnonzero((target.mentions < 0) & ~target.is_unknown)

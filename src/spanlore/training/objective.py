@@ -46,7 +46,7 @@ class Objective(nn.Module):
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         network, chance = self.network, random.Random(batch[0].seed)
-        fast = network.codec.reads_types and chance.random() < self._recipe.early_exit
+        fast = network.codec.is_open and chance.random() < self._recipe.early_exit
         # Mentions are so many that dropout would only cost time.
         network.encoder.train(batch[0].annotated is None)
         backend, windows = TorchBackend(network, fast=fast), [each.window for each in batch]
@@ -75,7 +75,7 @@ class Objective(nn.Module):
         if network.rescorer and rescored:
             outputs = steps.rescorer_outputs.tensors
             loss = loss + network.rescorer.loss(outputs, backend.padded(rescored, IGNORED))
-            if network.codec.reads_types:
+            if network.codec.is_open:
                 invented = [
                     (evidence, np.flatnonzero(own).tolist() if example.real_name else [])
                     for example, own, found in zip(batch, targets, steps.evidence, strict=True)

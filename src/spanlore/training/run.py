@@ -13,7 +13,7 @@ from spanlore.networks.member import MemberNetwork
 from spanlore.render.terminal import phase_bar
 from spanlore.runtime.folder import MANIFEST, ModelFolder
 from spanlore.runtime.manifest import Manifest, Member, Run, Stage, StoredFile
-from spanlore.runtime.pipeline import Knowledge
+from spanlore.runtime.taggers import Knowledge
 from spanlore.runtime.torch_backend import load_network
 from spanlore.storage.folders import writing_to
 from spanlore.text.document import Document
@@ -166,6 +166,8 @@ def _member(
         special_tokens=recipe.special_tokens,
         window=min(recipe.window, pretrained.encoder.max_pieces),
         run=facts,
+        reads_types=bool(data.mentions),
+        has_exit=recipe.head == "open-span" and recipe.early_exit > 0,
     )
 
 

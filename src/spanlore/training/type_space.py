@@ -39,7 +39,7 @@ class TypeSpace:
             own = self.numbers(types)
             together[np.ix_(own, own)] += count
         self._implies = together >= _IMPLIES * together.diagonal()[:, None]
-        self.is_named: Array = self._implies[:, self.numbers(sorted(NAMED))].any(axis=1)
+        self.is_named = np.asarray(self._implies[:, self.numbers(sorted(NAMED))].any(axis=1))
         self._teacher, self._cutter = teacher.eval().requires_grad_(False), cutter
         self._mentions, self.noun_labels = mentions, mentions.noun_labels
         self._embeddings: dict[str, Tensor] = {}
@@ -60,8 +60,8 @@ class TypeSpace:
         That is so for a type that is narrower than all of them, broader than one, or a synonym.
         `cosines` is [held, types].
         """
-        is_narrower = self._implies[np.ix_(types, held)].all(axis=1)
-        is_broader = self._implies[np.ix_(held, types)].any(axis=0)
+        is_narrower = self._implies[types[:, None], held].all(axis=1)
+        is_broader = self._implies[list(held)][:, types].any(axis=0)
         return np.asarray(is_narrower | is_broader | (cosines > _SYNONYMS).any(axis=0))
 
     def worded(self, number: int, chance: random.Random) -> str:

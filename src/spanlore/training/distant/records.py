@@ -55,7 +55,7 @@ class Annotated(NamedTuple):
 
 
 class MentionSet(NamedTuple):
-    """`descriptions` are of some types. `noun_labels` are the labels that a common noun may have."""
+    """`descriptions` are of some types. `noun_labels` are those that a common noun may have."""
 
     sentences: Sequence[Annotated]
     descriptions: Mapping[str, str]

@@ -68,7 +68,7 @@ def _worth(sentence: Annotated, counts: Counter[str]) -> float:
         name, kind = (max(counts[key], 1) for key in _keys(sentence, mention))
         own = (1 if mention.link else 0.3) * (1 if mention.types else 0.3)
         worth += own / name**0.3 / max(kind, 30) ** 0.35
-    return (10 * worth / (len(sentence.words) + 5) / (1 + len(sentence.unknown)) ** 0.5) ** 2
+    return float(10 * worth / (len(sentence.words) + 5) / (1 + len(sentence.unknown)) ** 0.5) ** 2
 
 
 class CommonNouns:

@@ -24,7 +24,8 @@ _COORDINATION = re.compile(r",? (?:and|or) |, |/")
 _PHRASE_END = re.compile(
     r" (?:of|in|on|at|by|for|from|to|with|as|near|about|within|between|during|under|that|who|which"
     r"|starring|made|held|built|found|used|set|won|run|sung|shot|given|native|known|famous|active"
-    r"|(?:[a-z]+-)?[a-z]{2,}[^e]ed(?= |$)|[a-z]+ing(?= (?:[A-Z]|of|in|on|at|from|to|with|as|for)))\b"
+    r"|(?:[a-z]+-)?[a-z]{2,}[^e]ed(?= |$)"
+    r"|[a-z]+ing(?= (?:[A-Z]|of|in|on|at|from|to|with|as|for)))\b"
 )
 _OF = re.compile(r"(?:\S+ )*?(\S+) of (.+)")
 _FIELDS = ("branch", "field", "area", "subfield", "study")

@@ -1,0 +1,124 @@
+"""Giving spans the user's types, from their vectors, their entries and a catalogue's matches."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spanlore.features.windows import Array, without_overlaps
+from spanlore.heads.head import MIN_ALTERNATIVE
+from spanlore.heads.open_span import TypeVectors, log_sigmoid, mention_rows
+from spanlore.knowledge.kb import KnowledgeBase
+from spanlore.linking.evidence import Proposals
+from spanlore.text.document import Link, Span
+from spanlore.text.words import name_key
+from spanlore.typeset.definitions import TypeSet
+from spanlore.typeset.kinds import kind_keys
+from spanlore.typeset.matching import Match, find_matches
+
+# These were chosen on the dev sets that docs/benchmarks.md names.
+THRESHOLD = 0.3
+NARROWNESS = 0.3  # A chemist is also a person, so the narrower type gets a lead.
+VOTE = 0.4  # The weight of a sure entry's kind, beside that of the sentence.
+KNOWN = 1.0  # The weight of what knowledge says of a span being a mention at all.
+EXAMPLE, MATCH, TYPO, WIDTH = 3.0, 3.0, 1.0, 1.0  # Added to log odds.
+_LOOKED_UP = math.log(0.03)
+
+Ranked = tuple[float, Span]
+
+
+@dataclass(frozen=True)
+class AskedTypes:
+    """A set of types with their vectors. The catalogues of `kbs` give matches."""
+
+    types: TypeSet
+    vectors: TypeVectors
+    kbs: Sequence[KnowledgeBase] = ()
+
+    def wanted(self, proposals: Proposals) -> list[int]:
+        """The rows that are worth a look-up, since they may be of one of the types."""
+        rows = mention_rows(proposals, _LOOKED_UP)
+        odds = self.vectors.fits(proposals.span_vectors(rows)).max(axis=1)
+        odds += log_sigmoid(proposals.mention_odds[rows])
+        return [row for row, own in zip(rows, odds, strict=True) if own > _LOOKED_UP]
+
+    def decode(self, proposals: Proposals, own: Sequence[Span]) -> list[Span]:
+        """Spans that do not overlap. With `keep`, the model's `own` fill what these leave free.
+
+        A catalogue's match always has its type, unless it overlaps a span that fits better.
+        """
+        window = proposals.window
+        matches = find_matches(window.words, self.kbs, self.types, window.lang)
+        matched = [proposals.rows_of(match.first, match.last) for match in matches]
+        rows = list(dict.fromkeys([*mention_rows(proposals), *(r for m in matched for r in m)]))
+        odds = self._odds(proposals, rows)
+        by_row = dict(zip(rows, odds, strict=True))
+        found = [
+            self._matched(match, by_row[row[0]] if row else None)
+            for match, row in zip(matches, matched, strict=True)
+        ]
+        taken = {span[:2] for _, span in found}
+        found += [each for each in self._guessed(proposals, rows, odds) if each[1][:2] not in taken]
+        found.sort(key=lambda each: -each[0])
+        return without_overlaps([*(span for _, span in found), *(own if self.types.keep else ())])
+
+    def _odds(self, proposals: Proposals, rows: Sequence[int]) -> Array:
+        """[rows, types]: the log odds, in which each span's entries have had their vote."""
+        vectors, mentions = proposals.span_vectors(rows), proposals.mention_odds[rows]
+        places = {row: at for at, row in enumerate(rows)}
+        for answer in proposals.links[:1]:
+            assert answer.links is not None and answer.votes is not None
+            assert answer.mention_changes is not None
+            for span, row in enumerate(answer.evidence.rows):
+                if (at := places.get(row)) is not None and answer.evidence.affected[span]:
+                    shares = VOTE * answer.links[span, 1:]
+                    vectors[at] += shares @ answer.votes[1:] - shares.sum() * vectors[at]
+                    mentions[at] += KNOWN * answer.mention_changes[span]
+        odds = self.vectors.fits(vectors) + log_sigmoid(mentions)[:, None]
+        for at, name in enumerate(proposals.names(rows)):
+            for column, change in self._listed.get(name_key(name), ()):
+                odds[at, column] += change
+        return np.asarray(odds)
+
+    @cached_property
+    def _listed(self) -> Mapping[str, list[tuple[int, float]]]:
+        """By a name's key, changes to types' odds. The word "restaurants" names no restaurant."""
+        changes: dict[str, list[tuple[int, float]]] = {}
+        for column, each in enumerate(self.types.types):
+            examples = {name_key(example) for example in each.examples}
+            for key in examples | set(kind_keys(each.name)):
+                change = EXAMPLE if key in examples else -2 * EXAMPLE
+                changes.setdefault(key, []).append((column, change))
+        return changes
+
+    def _guessed(self, proposals: Proposals, rows: Sequence[int], odds: Array) -> Iterator[Ranked]:
+        logs, labels = log_sigmoid(odds), self.types.labels
+        for at in np.flatnonzero(logs.max(axis=1) > math.log(THRESHOLD)).tolist():
+            ranks = logs[at] - NARROWNESS * self.vectors.breadths
+            best, *others = np.argsort(-ranks, kind="stable")[:4].tolist()
+            # The span is of one of the types, and these are the chances of each.
+            shares = np.exp(2 * (ranks - ranks[best]))
+            chances = (shares / shares.sum() * np.exp(logs[at].max())).tolist()
+            first, last = int(proposals.firsts[rows[at]]), int(proposals.lasts[rows[at]])
+            entry = self._entry(proposals, first, last, best)
+            runners = tuple((labels[n], chances[n]) for n in others if chances[n] > MIN_ALTERNATIVE)
+            yield odds[at].max(), Span(first, last, labels[best], chances[best], entry, runners)
+
+    def _entry(self, proposals: Proposals, first: int, last: int, column: int) -> Link | None:
+        """The likeliest entry whose kind does not rule the type out."""
+        for answer, span in proposals.answers(first, last):
+            assert answer.votes is not None
+            chances = np.exp(log_sigmoid(self.vectors.fits(answer.votes)[:, column]))
+            if link := answer.agreeing(span, chances):
+                return link
+        return None
+
+    def _matched(self, match: Match, odds: Array | None) -> Ranked:
+        """A match too wide for the model to score is taken on trust."""
+        own = 0.0 if odds is None else float(odds[self.types.labels.index(match.label)])
+        own += MATCH - TYPO * (match.edits + (match.how != "exact"))
+        score = 1 / (1 + math.exp(-max(own, -20)))
+        span = Span(match.first, match.last, match.label, score, match.entry, source="entry")
+        return own + WIDTH * math.log(match.last - match.first + 1), span
