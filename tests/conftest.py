@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import settings
-from support import encoders, toy
+from support import encoders, open_toy, toy
 from support.browser import chromium
 from support.cli import Cli
 from support.server import serving
@@ -62,6 +62,18 @@ def encoder(encoder_folders):
 def model(shared, encoder):
     """A trained toy model. Tests that change it work on a copy."""
     return shared("model", lambda folder: toy.train(folder, encoder, epochs=12))
+
+
+@pytest.fixture(scope="session")
+def open_world(shared):
+    """The encoder, mentions and knowledge base that `open_model` is trained with."""
+    return open_toy.World.at(shared("open-world", open_toy.write_world))
+
+
+@pytest.fixture(scope="session")
+def open_model(shared, open_world):
+    """A trained toy model with the head `open-span`. Tests that change it work on a copy."""
+    return shared("open-model", lambda folder: open_toy.train(folder, open_world))
 
 
 @pytest.fixture

@@ -15,10 +15,10 @@ CHARACTERS = string.ascii_lowercase + string.digits + string.punctuation + "ÊùéÊ
 CONTROLS = ["<s>", "<pad>", "</s>", "<unk>"]
 
 
-def wordpiece():
+def wordpiece(own=None):
     controls = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
     inner = [f"##{each}" for each in (*ENDINGS, *CHARACTERS)]
-    pieces = dict.fromkeys([*controls, *WORDS, *CHARACTERS, *inner])
+    pieces = dict.fromkeys([*controls, *(own or [*WORDS, *CHARACTERS, *inner])])
     vocabulary = {piece: at for at, piece in enumerate(pieces)}
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
