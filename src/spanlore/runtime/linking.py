@@ -7,6 +7,7 @@ from spanlore.errors import SpanloreError
 from spanlore.features.inputs import cut_sentences
 from spanlore.features.windows import Given, Window
 from spanlore.linking.evidence import Proposals
+from spanlore.linking.linker import Linker
 from spanlore.runtime.taggers import Knowledge, Tagger
 from spanlore.text.document import Document, Entity, Link, Span, words_and_spans
 
@@ -18,20 +19,25 @@ def link_spans(
 ) -> list[Link | None]:
     """The likeliest entry for each span, in the order given. Spans may overlap."""
     edges = [_checked(document.text, span) for span in spans]
+    # A span's label is its place in the text, by which its entry is found again at the end.
     marked = [Entity(start, end, "", f"{start} {end}") for start, end in sorted(set(edges))]
     offsets, found = words_and_spans(replace(document, entities=marked))
-    windows, given = [], []
+    windows, given, links = [], [], dict[str, Link | None]()
     for sentence in cut_sentences(document, offsets, found).values():
         for window in tagger.inputs.windows(sentence):
-            if own := [span for span in sentence.spans if span.first in window.core]:
-                given.append([span.shifted(-window.first) for span in own])
-                windows.append(_with_given(window, given[-1]))
+            width, own = tagger.head.settings.max_width, []
+            for span in (each for each in sentence.spans if each.first in window.core):
+                if span.last < min(span.first + width, window.first + window.word_count):
+                    own.append(span.shifted(-window.first))
+                else:
+                    name = " ".join(sentence.words[span.first : span.last + 1])
+                    links[span.label] = _first_entry(name, window.lang, knowledge.linker)
+            if own:
+                given.append(own)
+                windows.append(_with_given(window, own))
     proposals = tagger.run(windows, knowledge, lambda steps: steps.proposals, decodes=False)
-    links = {
-        span.label: _entry(own, span, knowledge)
-        for own, spans in zip(proposals, given, strict=True)
-        for span in spans
-    }
+    for scored, own in zip(proposals, given, strict=True):
+        links |= {span.label: _likeliest(scored, span) for span in own}
     return [links.get(f"{start} {end}") for start, end in edges]
 
 
@@ -53,13 +59,12 @@ def _with_given(window: Window, spans: Sequence[Span]) -> Window:
     return replace(window, given=[Given(s.first, s.last, range(0), range(0)) for s in spans])
 
 
-def _entry(proposals: Proposals, span: Span, knowledge: Knowledge) -> Link | None:
-    """A span too wide for the model gets its name's first entry, with no score."""
-    if proposals.rows_of(span.first, span.last):
-        links = (answer.likeliest(at) for answer, at in proposals.answers(span.first, span.last))
-        return next(filter(None, links), None)
-    window, linker = proposals.window, knowledge.linker
-    name = " ".join(window.words[span.first : span.last + 1])
-    found = (s.candidates(name, window.lang, 0) for s in (linker.catalogues, linker.encyclopaedias))
-    is_whole = span.last < window.word_count
-    return next((each.link for own in found for each in own if each.link and is_whole), None)
+def _likeliest(proposals: Proposals, span: Span) -> Link | None:
+    links = (answer.likeliest(at) for answer, at in proposals.answers(span.first, span.last))
+    return next(filter(None, links), None)
+
+
+def _first_entry(name: str, lang: str | None, linker: Linker) -> Link | None:
+    """For a span too wide for the model or for its window. The entry has no score."""
+    found = (each.candidates(name, lang, 0) for each in (linker.catalogues, linker.encyclopaedias))
+    return next((each.link for own in found for each in own if each.link), None)
