@@ -8,7 +8,7 @@ from typer import Argument, Option
 from spanlore.cli.data import read_labelled
 from spanlore.corpus.reading import read
 from spanlore.errors import SpanloreError
-from spanlore.storage.files import protect_input
+from spanlore.storage.files import protect_folders, protect_input
 
 Files = list[Path] | None
 
@@ -36,9 +36,15 @@ def mentions(
     from spanlore.training.distant.queries import read_domains
     from spanlore.training.distant.wordnet import WordNet
 
-    for path in (*articles, *(labelled or ()), *(exclude or ())):
+    # A wrong path should show now, and not after minutes of work.
+    if output.is_dir():
+        raise SpanloreError(f"{output} is a folder. Name a file to write.")
+    protect_folders(output)
+    for path in filter(None, (*articles, *(labelled or ()), *(exclude or ()), labels)):
         protect_input(path, output)
-        path.stat()  # A wrong path should show now, and not after minutes of work.
+        path.stat()
+    for path in templates.glob("*.toml") if templates else ():
+        protect_input(path, output)
     if (opened := KnowledgeBase.open(kb)).pack:
         raise SpanloreError(f"{kb} is a pack, which has no text. Give --kb a knowledge folder.")
     given = Ingredients(

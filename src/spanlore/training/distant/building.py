@@ -2,7 +2,6 @@
 
 import logging
 import random
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from spanlore.errors import SpanloreError, first_line
+from spanlore.errors import SpanloreError
 from spanlore.knowledge.entry import ANY_LANGUAGE
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.knowledge.sources.dump import articles_in
@@ -23,6 +22,7 @@ from spanlore.training.distant.articles import ArticleReader
 from spanlore.training.distant.queries import Domain, NamePools, QueryWriter
 from spanlore.training.distant.records import Annotated, Mention, MentionSet, write_mentions
 from spanlore.training.distant.selection import CommonNouns, Excluded, choose
+from spanlore.training.distant.tables import read_table
 from spanlore.training.distant.taxonomy import Taxonomy, TitleCues
 from spanlore.training.distant.wordnet import WordNet
 
@@ -46,13 +46,7 @@ class LabelMap(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> "LabelMap":
-        try:
-            return cls(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
-        except ValueError as error:
-            raise SpanloreError(
-                f"{path} is no map of labels ({first_line(error)}). It has the tables narrow and "
-                "broad and the list other."
-            ) from None
+        return read_table(path, cls, "It may have the tables narrow and broad, and the list other.")
 
     def labels(self, types: Sequence[str]) -> list[str]:
         narrow = sorted({label for name in types for label in self.narrow.get(name, ())})
@@ -77,19 +71,29 @@ def build_mentions(
     given: Ingredients, output: Path, *, sentences: int, queries: int, seed: int
 ) -> Counter[str]:
     """Write the file, and return how many sentences each source gave."""
+    archives = list(map(_is_archive, given.articles))  # A wrong file shows before the long work.
     chance, taxonomy = random.Random(seed), Taxonomy(given.wordnet)
     cues, pools = _learn_from_entries(given.kb, taxonomy, chance)
     excluded = Excluded(document.text for document in given.excluded)
     reader = ArticleReader(given.kb, taxonomy, cues)
-    prose = choose(_prose(given.articles, reader, excluded), sentences, chance)
+    files = zip(given.articles, archives, strict=True)
+    prose = choose(_prose(files, reader, excluded), sentences, chance)
     nouns = CommonNouns(prose)
     others = [_annotated(document, taxonomy) for document in given.labelled]
     if given.domains:
         others += QueryWriter(pools, taxonomy, chance).queries(given.domains, queries)
-    kept = [*map(nouns.marked, prose), *(s for s in others if not excluded.has(s.words))]
+    kept = [
+        *map(nouns.marked, prose),
+        *(s for s in others if s.words and not excluded.has(s.words)),
+    ]
     if not any(mention.types for sentence in kept for mention in sentence.mentions):
         raise SpanloreError(
             "No link leads to an entry with a kind. Give --kb a knowledge folder of the same wiki."
+        )
+    if not any(m.link and m.link.ids for sentence in prose for m in sentence.mentions):
+        logger.warning(
+            "No link leads to an entry, so the articles teach no linking. Give --kb a knowledge "
+            "folder of the same English wiki."
         )
     if label_map := given.label_map:
         kept = [_with_labels(sentence, label_map) for sentence in kept]
@@ -113,15 +117,22 @@ def _learn_from_entries(
     return cues, pools
 
 
-def _prose(paths: Iterable[Path], reader: ArticleReader, excluded: Excluded) -> Iterator[Annotated]:
+def _is_archive(path: Path) -> bool:
+    if (kind := format_of(Source(path))) not in ("dump", "articles"):
+        raise SpanloreError(
+            f"{path} is neither a dump nor an archive of articles. Give a file with a name like "
+            "enwiki.xml or enwiki.tar, compressed or not."
+        )
+    return kind == "articles"
+
+
+def _prose(
+    files: Iterable[tuple[Path, bool]], reader: ArticleReader, excluded: Excluded
+) -> Iterator[Annotated]:
+    """The sentences of each file, which comes with whether it is an archive."""
     dropped = Counter[str]()
-    for path in paths:
-        source = Source(path)
-        if (kind := format_of(source)) not in ("dump", "articles"):
-            raise SpanloreError(
-                f"{path} is neither a dump (.xml) nor an archive of articles (.tar)."
-            )
-        pages = articles_in(source, is_archive=kind == "articles")
+    for path, is_archive in files:
+        pages = articles_in(Source(path), is_archive=is_archive)
         for site, page in counted(f"Reading {path.name}", pages):
             own = list(reader.sentences(site, page))
             kept = [sentence for sentence in own if not excluded.has(sentence.words)]

@@ -2,20 +2,20 @@
 
 import random
 import re
-import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from heapq import heappush, heappushpop
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from spanlore.errors import SpanloreError, first_line
+from spanlore.errors import SpanloreError
 from spanlore.knowledge.entry import Entry, split_title
 from spanlore.knowledge.indexes.names import MAX_PRIOR
 from spanlore.text.words import split_words
 from spanlore.training.distant.records import Annotated, GoldLink, Mention
+from spanlore.training.distant.tables import read_table
 from spanlore.training.distant.taxonomy import NAMED, Taxonomy, Types
 
 SOURCE = "queries"
@@ -37,6 +37,13 @@ class Slot(BaseModel):
     kinds: list[str] = []
     values: list[str] = []
 
+    @model_validator(mode="after")
+    def _can_be_filled(self) -> Self:
+        if not self.kinds and not self.values:
+            raise ValueError("the slot has neither kinds nor values")
+        _check_texts(self.values, ())
+        return self
+
 
 class Domain(BaseModel):
     """One file of templates. Its `plain` phrases have no entity."""
@@ -46,30 +53,31 @@ class Domain(BaseModel):
     templates: list[str] = Field(min_length=1)
     plain: list[str] = []
     slots: dict[str, Slot]
-    weight: float = Field(default=1.0, gt=0)
+    weight: float = Field(default=1.0, gt=0, allow_inf_nan=False)
 
     @model_validator(mode="after")
     def _slots_are_defined(self) -> Self:
-        used = {name for template in self.templates for name in _SLOT.findall(template)}
-        if missing := sorted(used - self.slots.keys() - _NUMBERS.keys()):
-            raise ValueError(f"the slot {missing[0]} is not defined")
+        _check_texts([*self.templates, *self.plain], self.slots)
         return self
 
 
+def _check_texts(texts: Iterable[str], slots: Container[str]) -> None:
+    """A brace that is left over would be taught as a word."""
+    for text in texts:
+        if not split_words(text):
+            raise ValueError(f"{text!r} has no words")
+        for name in _SLOT.findall(text):
+            if name not in slots and name not in _NUMBERS:
+                raise ValueError(f"the slot {name} in {text!r} is not defined")
+        if not {"{", "}"}.isdisjoint(_SLOT.sub("", text)):
+            raise ValueError(f"{text!r} has a stray brace, and a slot's name must be one word")
+
+
 def read_domains(folder: Path) -> list[Domain]:
-    domains = []
-    for path in sorted(folder.glob("*.toml")):
-        try:
-            domains.append(Domain(**tomllib.loads(path.read_text(encoding="utf-8-sig"))))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(map(str, problem["loc"]))
-            raise SpanloreError(f"{path}: {place}: {problem['msg']}. Correct it.") from None
-        except ValueError as error:
-            raise SpanloreError(f"{path} is not TOML: {first_line(error)}.") from None
-    if not domains:
+    """The folder's `.toml` files. Hidden ones, such as those that macOS adds, are passed over."""
+    if not (paths := sorted(folder.glob("[!.]*.toml"))):
         raise SpanloreError(f"{folder} holds no .toml files of templates. Check the path.")
-    return domains
+    return [read_table(path, Domain, "Correct it.") for path in paths]
 
 
 class Name(NamedTuple):
@@ -92,7 +100,7 @@ class NamePools:
         text = split_title(entry.title)[0]
         if "settlement" in types or "person" in types:
             text = text.partition(",")[0]
-        if len(text.split()) <= _MAX_NAME_WORDS and text.isascii():
+        if 0 < len(text.split()) <= _MAX_NAME_WORDS and text.isascii():
             rank = self._chance.random() ** (1 / (1 + entry.popularity))
             name = Name(rank, text, types, entry.id or "")
             for pool in map(self.by_type.__getitem__, types):

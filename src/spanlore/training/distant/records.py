@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
+from operator import index
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,22 +78,56 @@ def write_mentions(path: Path, mentions: MentionSet) -> None:
 
 def read_mentions(path: Path) -> MentionSet:
     source, header, sentences = Source(path), dict[str, Any](), []
-    shared = cache(lambda *names: names)  # The same few lists recur a million times.
+    shared = cache(_names)  # The same few lists recur a million times.
     for line, _, record in json_records(source, source.lines()):
         try:
             if not header:
-                header = {key: record[key] for key in ("descriptions", "noun_labels")}
+                descriptions, labels = dict(record["descriptions"]), _listed(record["noun_labels"])
+                header = {"descriptions": descriptions, "noun_labels": labels}
                 continue
-            mentions = [
-                Mention(first, last, shared(*types), shared(*labels), link and GoldLink(*link))
-                for first, last, types, labels, link in record["mentions"]
-            ]
-            words = list(map(sys.intern, record["words"]))
-            sentences.append(Annotated(**record | {"words": words, "mentions": mentions}))
-        except (TypeError, KeyError, ValueError):
+            sentences.append(sentence := _sentence(record, shared))
+            is_inside = _is_inside(sentence)
+        except (TypeError, LookupError, ValueError):
             raise source.error(
                 line, "this is no file of mentions. Make one with 'spanlore data mentions'."
             ) from None
+        if not is_inside:
+            raise source.error(
+                line,
+                f"a position is not among the sentence's {len(sentence.words)} words. Count them "
+                "from 0, and give a mention's first and last word.",
+            )
     if not sentences:
         raise SpanloreError(f"{path} holds no sentences. Check that it is the right file.")
     return MentionSet(sentences, **header, checksum=digest(path))
+
+
+def _sentence(record: Any, shared: Callable[..., Sequence[str]]) -> Annotated:
+    mentions = [
+        Mention(
+            *(first, last, shared(*_listed(types)), shared(*_listed(labels))),
+            link and GoldLink(_listed(link[0]), *link[1:]),
+        )
+        for first, last, types, labels, link in record["mentions"]
+    ]
+    if not (words := list(map(sys.intern, _listed(record["words"])))):
+        raise ValueError("no words")
+    return Annotated(**record | {"words": words, "mentions": mentions})
+
+
+def _names(*names: str) -> Sequence[str]:
+    return tuple(map(sys.intern, names))
+
+
+def _listed(value: object) -> list[Any]:
+    """A string in place of a list would be read letter by letter."""
+    if not isinstance(value, list):
+        raise TypeError("no list")
+    return value
+
+
+def _is_inside(sentence: Annotated) -> bool:
+    edges = ((each.first, each.last) for each in sentence.mentions)
+    spans = chain(edges, sentence.nouns, ((at, at) for at in sentence.unknown))
+    count = len(sentence.words)
+    return all(0 <= index(first) <= index(last) < count for first, last in spans)

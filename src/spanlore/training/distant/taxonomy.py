@@ -59,7 +59,7 @@ class Taxonomy:
 
     def of_synonyms(self, names: Sequence[str]) -> Types:
         """Only the first is widened. An amenity may be called a facility, and is still no place."""
-        names = [name.strip() for name in names]
+        names = [name.strip() for name in names if name.strip()]
         return tuple(dict.fromkeys([*names, *self.widened(names[:1])]))
 
     def of_entry(self, entry: Entry) -> Types:

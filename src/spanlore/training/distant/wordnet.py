@@ -30,13 +30,18 @@ class WordNet:
                 f"{folder} has no data.noun. Give --wordnet the folder of WordNet's database, "
                 "such as the one that Debian's wordnet-base installs."
             )
-        self.synsets = {row[0]: _synset(row) for row in _rows(folder / "data.noun")}
-        self.senses = {
-            _spaced(row[0]): [self.synsets[key] for key in row[-int(row[2]) :]]
-            for row in _rows(folder / "index.noun")
-        }
-        self.adjectives = {name for row in _rows(folder / "data.adj") for name in _names(row)}
-        self._irregular = {_spaced(row[0]): _spaced(row[1]) for row in _rows(folder / "noun.exc")}
+        try:
+            self.synsets = {row[0]: _synset(row) for row in _rows(folder / "data.noun")}
+            self.senses = {
+                _spaced(row[0]): [self.synsets[key] for key in row[-int(row[2]) :]]
+                for row in _rows(folder / "index.noun")
+            }
+            self.adjectives = {name for row in _rows(folder / "data.adj") for name in _names(row)}
+            self._irregular = {_spaced(r[0]): _spaced(r[1]) for r in _rows(folder / "noun.exc")}
+        except (ValueError, LookupError):
+            raise SpanloreError(
+                f"The files in {folder} are damaged, or not of one WordNet. Install them again."
+            ) from None
 
     def noun(self, phrase: str) -> str:
         """The lower-case phrase as WordNet lists it, which is mostly the singular, or else ""."""
@@ -54,7 +59,7 @@ class WordNet:
 def _rows(path: Path) -> Iterator[list[str]]:
     """Each line's fields. The licence at the top of a file is indented."""
     lines = path.read_text(encoding="utf-8").splitlines()
-    return (line.split() for line in lines if line and not line.startswith(" "))
+    return (line.split() for line in lines if line.strip() and not line.startswith(" "))
 
 
 def _spaced(name: str) -> str:
