@@ -119,7 +119,7 @@ def test_every_span_of_a_long_text_is_linked(ner):
     assert [each.id for each in links] == ["wiki:kimchi"] * 300
 
 
-@pytest.mark.parametrize("name", [open_toy.WIDE, "Qzqzqzq Xjxjxjx Vkvkvkv"])
+@pytest.mark.parametrize("name", [open_toy.WIDE, "Qzqzqzq Xjxjxjx Vkvkvkv Wbwbwbw"])
 def test_a_name_is_linked_wherever_the_windows_end(open_model, tmp_path, name):
     kb = base_of(tmp_path / "kb", {"id": "a", "title": name, "kind": "company"})
     ner = spanlore.load(open_model, kb=kb.path)

@@ -264,3 +264,5 @@ def test_a_file_needs_its_header_and_a_sentence(file):
         read_mentions(file("a.jsonl", knowledge.json_lines(SENTENCE)))
     with pytest.raises(SpanloreError, match="holds no sentences"):
         read_mentions(file("b.jsonl", knowledge.json_lines(HEADER)))
+    with pytest.raises(SpanloreError, match=":1: this is no file of mentions"):
+        read_mentions(file("c.jsonl", knowledge.json_lines(HEADER | {"descriptions": {"a": None}})))

@@ -83,6 +83,7 @@ def read_mentions(path: Path) -> MentionSet:
         try:
             if not header:
                 descriptions, labels = dict(record["descriptions"]), _listed(record["noun_labels"])
+                _names(*descriptions.values(), *labels)
                 header = {"descriptions": descriptions, "noun_labels": labels}
                 continue
             sentences.append(sentence := _sentence(record, shared))
@@ -116,6 +117,7 @@ def _sentence(record: Any, shared: Callable[..., Sequence[str]]) -> Annotated:
 
 
 def _names(*names: str) -> Sequence[str]:
+    """Raises `TypeError` for anything but strings."""
     return tuple(map(sys.intern, names))
 
 
