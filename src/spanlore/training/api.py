@@ -9,7 +9,7 @@ from spanlore.corpus.datasets import Documents
 from spanlore.errors import SpanloreError, needs_extra
 from spanlore.runtime.loading import KnowledgeChoice, load
 from spanlore.runtime.recognizer import Recognizer
-from spanlore.training.job import Job, find_parent, prepare_job
+from spanlore.training.job import Job, find_parent, prepare_job, run_settings, warn_of_losses
 from spanlore.workers import launched_rank
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ def train(
     dev: Documents | None = None,
     recipe: str | os.PathLike[str] | None = None,
     start_from: str | os.PathLike[str] | None = None,
+    keep: bool = False,
+    minutes: float | None = None,
     encoder: str | os.PathLike[str] | None = None,
     kb: KnowledgeChoice = None,
     settings: Mapping[str, Any] | None = None,
@@ -33,10 +35,15 @@ def train(
 
     `settings` override the recipe's. Without `dev`, a share of `documents` is held out.
     `recipe` is by default `fast`, or `adapt` when the model `start_from` is trained further.
+    With `keep`, that model keeps its types and all else that `documents` do not correct.
+    Training takes at most `minutes`, not counting loading and export.
     `kb` is as for `load`. A model learns to use knowledge only if it is trained with some.
     `resume` goes on with a run that was stopped, given the same data and settings.
     """
-    job = prepare_job(documents, dev, recipe, encoder, settings, kb, start_from)
+    resumed = Path(output) if resume else None
+    changes = run_settings(settings, keep=keep, minutes=minutes, resumed=resumed)
+    job = prepare_job(documents, dev, recipe, encoder, changes, kb, start_from)
+    warn_of_losses(job)
     run_job(job, Path(output), device, resume=resume)
     return load(Path(output), kb=kb if job.data.knowledge else None)
 

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from spanlore.features.inputs import Sentence
@@ -141,6 +141,22 @@ def misspelt(sentence: Sentence, chance: random.Random) -> Sentence:
     for at in places:
         words[at] = misspell(words[at], chance, sentence.lang)
     return sentence._replace(words=words)
+
+
+def swapped(
+    sentence: Sentence, names: Mapping[str, Sequence[Sequence[str]]], chance: random.Random
+) -> Sentence:
+    """With most entities replaced by other `names` of their labels, so that context must tell."""
+    words: list[str] = []
+    spans, done = [], 0
+    for first, last, label, *_ in sentence.spans:
+        words += sentence.words[done:first]
+        is_swapped = names.get(label) and chance.random() < _OF_ENTITIES
+        name = chance.choice(names[label]) if is_swapped else sentence.words[first : last + 1]
+        spans.append(Span(len(words), len(words) + len(name) - 1, label))
+        words += name
+        done = last + 1
+    return Sentence([*words, *sentence.words[done:]], spans, sentence.lang)
 
 
 def with_invented_names(

@@ -24,16 +24,21 @@ LOG = "epochs.jsonl"
 
 PLAN = f"{CHECKPOINT}/plan.json"
 MEMBERS = f"{CHECKPOINT}/members"
-_FREE_TO_CHANGE = {"description", "credits", "checkpoint_minutes", "export"}
+_FREE_TO_CHANGE = {"description", "credits", "checkpoint_minutes", "export", "minutes"}
 
 
 class Position(BaseModel):
-    """How far a run has come. `epochs` has the log record of each finished epoch."""
+    """How far a run has come. `epochs` has the log record of each finished epoch.
+
+    `spent` counts the seconds of the whole run, and `progress` is its share of the schedule.
+    """
 
     epochs: list[dict[str, Any]] = []
     batch: int = 0
     loss_sum: float = 0.0
     seconds: float = 0.0
+    spent: float = 0.0
+    progress: float = 0.0
     best_epoch: int = 0
     best_scores: dict[str, Any] = {}
     scaler: dict[str, Any] = {}

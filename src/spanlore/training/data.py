@@ -4,28 +4,33 @@ import hashlib
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from spanlore.corpus.datasets import sample
 from spanlore.errors import SpanloreError
 from spanlore.features.inputs import ContextSettings, sentences_of
 from spanlore.heads.head import SPAN_HEADS
-from spanlore.runtime.manifest import KnowledgeFacts
+from spanlore.runtime.manifest import KnowledgeFacts, Manifest
 from spanlore.runtime.taggers import Knowledge
 from spanlore.text.document import Document, Entity, check_entities, offsets_of, place_of
 from spanlore.training.distant.records import MentionSet
+from spanlore.training.partial_labels import UNKNOWN
 from spanlore.training.recipe import Recipe
 
 ANY_TYPE = "Entity"
 _MAX_HELD_OUT = 2000
+_MAX_WATCHED = 200  # Training texts that are scored where there is no dev set.
 
 
 @dataclass(frozen=True)
 class TrainingData:
     """`dev_spans` has the dev texts with the first stage's spans, for a second stage.
 
-    `parent` has the checksums of the model that training goes on from.
+    `parent` has the checksums of the model that training goes on from, and `kept` is its manifest
+    if it is to be kept. Unless it `has_dev`, `dev` is a sample of `train`. Unless dev `chooses` an
+    epoch, the last is kept. `names` may stand in for entities of their labels.
     """
 
     train: Sequence[Document]
@@ -39,6 +44,10 @@ class TrainingData:
     dev_spans: Sequence[Document] = ()
     parent: str = ""
     mentions: MentionSet | None = None
+    kept: Manifest | None = None
+    has_dev: bool = True
+    chooses: bool = True
+    names: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def dev_inputs(self) -> Sequence[Document]:
@@ -57,7 +66,7 @@ class TrainingData:
 
     def knowledge_facts(self) -> KnowledgeFacts | None:
         if self.knowledge is None:
-            return None
+            return self.kept.knowledge if self.kept else None
         infos = [kb.info() for kb in self.knowledge.kbs]
         return KnowledgeFacts(
             entries=sum(info["entries"] for info in infos),
@@ -82,14 +91,20 @@ class TrainingData:
 
 
 def prepare(
-    train: Iterable[Document], dev: Iterable[Document] | None, recipe: Recipe
+    train: Iterable[Document],
+    dev: Iterable[Document] | None,
+    recipe: Recipe,
+    further_labels: Iterable[str] = (),
 ) -> TrainingData:
-    train = _checked(train, "training")
-    is_dev_held_out = dev is None
-    if dev is None:
+    """The model gets the labels of `train`, and the further ones."""
+    train = _checked(train, "training", may_lack_entities=recipe.keep)
+    is_dev_held_out = dev is None and _can_spare_dev(train, recipe)
+    if is_dev_held_out:
         train, dev = hold_out(train, recipe.dev_share, recipe.seed)
-    dev = _checked(dev, "dev")
-    labels = sorted({entity.label for document in train for entity in document.entities})
+    has_dev = dev is not None
+    dev = sample(train, _MAX_WATCHED, recipe.seed) if dev is None else _checked(dev, "dev")
+    found = {entity.label for document in train for entity in document.entities}
+    labels = sorted(found.union(further_labels) - {UNKNOWN})
     if not recipe.allow_unseen_types and (unseen := unseen_types(labels, dev)):
         raise SpanloreError(
             f"{unseen[0]} Correct it, add examples, or go on with --set allow_unseen_types=true."
@@ -97,12 +112,22 @@ def prepare(
     lowercase = is_lower_case(train) if recipe.lowercase == "auto" else recipe.lowercase
     languages = sorted({document.lang for document in train if document.lang})
     is_multilingual = len(languages) > 1 if recipe.multilingual == "auto" else recipe.multilingual
-    return TrainingData(train, dev, is_dev_held_out, labels, lowercase, languages, is_multilingual)
+    return TrainingData(
+        *(train, dev, is_dev_held_out, labels, lowercase, languages, is_multilingual),
+        has_dev=has_dev,
+        chooses=has_dev and len(dev) >= recipe.min_dev,
+    )
+
+
+def _can_spare_dev(documents: Sequence[Document], recipe: Recipe) -> bool:
+    """A correction that is held out is not learnt, and a few texts choose an epoch by chance."""
+    wanted = min(round(recipe.dev_share * len({each.text for each in documents})), _MAX_HELD_OUT)
+    return bool(recipe.dev_share) and not recipe.keep and wanted >= recipe.min_dev
 
 
 def unseen_types(labels: Iterable[str], dev: Iterable[Document]) -> list[str]:
     """A message for each type in `dev` that is not among the labels, at its first place."""
-    known, messages = set(labels), []
+    known, messages = {*labels, UNKNOWN}, []
     for document in dev:
         for entity in document.entities:
             if entity.label not in known:
@@ -157,13 +182,15 @@ def _untyped(document: Document) -> Document:
     return replace(document, entities=[replace(each, label=ANY_TYPE) for each in document.entities])
 
 
-def _checked(documents: Iterable[Document], role: str) -> list[Document]:
+def _checked(
+    documents: Iterable[Document], role: str, *, may_lack_entities: bool = False
+) -> list[Document]:
     checked = list(documents)
     for document in checked:
         if not isinstance(document, Document):
             raise TypeError(f"The {role} data must be Documents, such as spanlore.read gives.")
         check_entities(document)
-    if not any(document.entities for document in checked):
+    if not any(each.entities or (may_lack_entities and each.words) for each in checked):
         names = ", ".join(file_names(checked)) or "it"
         raise SpanloreError(f"The {role} data has no entities. Check that {names} is labelled.")
     return checked
@@ -198,7 +225,7 @@ def _reasons(document: Document, recipe: Recipe) -> Iterator[tuple[str, Entity]]
     firsts = {start: at for at, (start, _) in enumerate(words)}
     lasts = {end: at for at, (_, end) in enumerate(words)}
     breaks = {sentence.start for sentence in sentences_of(document, words)}
-    for entity in document.entities:
+    for entity in (each for each in document.entities if each.label != UNKNOWN):
         first, last = firsts.get(entity.start), lasts.get(entity.end)
         if first is None or last is None:
             yield "does not start and end on the edges of words. Check its offsets.", entity

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spanlore.features.windows import IGNORED, Subwords
+from spanlore.features.windows import IGNORED, Array, Subwords
 from spanlore.linking.linker import Linker
 from spanlore.networks.member import MemberNetwork
 from spanlore.networks.open_span import ExitEncoder
@@ -15,7 +15,9 @@ from spanlore.runtime.pipeline import Steps, run_pipeline
 from spanlore.runtime.torch_backend import TorchBackend
 from spanlore.training import mention_loss as losses
 from spanlore.training.batches import Example
+from spanlore.training.keeping.distillation import KeptModel
 from spanlore.training.link_loss import invented_link_loss, rescorer_loss
+from spanlore.training.partial_labels import known_targets
 from spanlore.training.recipe import Recipe
 from spanlore.training.simulated_kbs import TrainingLinker
 from spanlore.training.type_space import TypeSpace
@@ -39,16 +41,19 @@ class Objective(nn.Module):
         linker: Linker | None,
         recipe: Recipe,
         space: TypeSpace | None = None,
+        kept: KeptModel | None = None,
     ) -> None:
         super().__init__()
         self.network, self._subwords, self._linker = network, subwords, linker
-        self._recipe, self._space = recipe, space
+        self._recipe, self._space, self._kept = recipe, space, kept
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         network, chance = self.network, random.Random(batch[0].seed)
         fast = network.codec.is_open and chance.random() < self._recipe.early_exit
         # Mentions are so many that dropout would only cost time.
         network.encoder.train(batch[0].annotated is None)
+        if self._kept:
+            self._kept.disable_dropout(network)
         backend, windows = TorchBackend(network, fast=fast), [each.window for each in batch]
         # Look-ups cost more than the networks do, and the rescorer needs far fewer examples.
         is_linked = batch[0].annotated is None or chance.random() < self._recipe.linked_mentions
@@ -56,16 +61,25 @@ class Objective(nn.Module):
         linker = sources and TrainingLinker(sources, batch)
         steps = run_pipeline(windows, backend, network.codec, self._subwords, linker, decodes=False)
         if batch[0].annotated is None:
-            return self._of_labelled(batch, steps, backend)
+            targets = [known_targets(network.codec, e.window, e.spans, e.is_partial) for e in batch]
+            loss = self._of_labelled(batch, targets, steps, backend)
+            if self._kept:
+                loss = loss + self._kept.loss(network, batch, targets, steps, chance, fast=fast)
+            return loss
         assert self._space and isinstance(network.encoder, ExitEncoder)
         loss = self._of_mentions(batch, steps, chance)
         if self._recipe.freeze_tagger or chance.random() > _DRIFT_SHARE:
             return loss
         return loss + _DRIFT_WEIGHT * self._space.drift(network.encoder, chance, fast=fast)
 
-    def _of_labelled(self, batch: Sequence[Example], steps: Steps, backend: TorchBackend) -> Tensor:
+    def _of_labelled(
+        self,
+        batch: Sequence[Example],
+        targets: Sequence[Array],
+        steps: Steps,
+        backend: TorchBackend,
+    ) -> Tensor:
         network = self.network
-        targets = [network.codec.targets(example.window, example.spans) for example in batch]
         loss = network.head.loss(steps.head_outputs.tensors, backend.padded(targets, IGNORED))
         rescored = [
             np.where(evidence.affected, own[list(evidence.rows)], IGNORED)
@@ -77,7 +91,7 @@ class Objective(nn.Module):
             loss = loss + network.rescorer.loss(outputs, backend.padded(rescored, IGNORED))
             if network.codec.is_open:
                 invented = [
-                    (evidence, np.flatnonzero(own).tolist() if example.real_name else [])
+                    (evidence, np.flatnonzero(own > 0).tolist() if example.real_name else [])
                     for example, own, found in zip(batch, targets, steps.evidence, strict=True)
                     for evidence in found
                 ]

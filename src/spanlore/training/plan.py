@@ -83,7 +83,9 @@ def plan_text(job: Job, plan: Sequence[Runs], output: Path) -> str:
 
 
 def _steps(recipe: Recipe, sentences: int) -> int:
-    return max(recipe.epochs * ceil(sentences / recipe.batch_size), recipe.min_steps)
+    own = max(recipe.epochs * ceil(sentences / recipe.batch_size), recipe.min_steps)
+    replayed = recipe.epochs * ceil(recipe.replay / recipe.batch_size)
+    return own + max(own, replayed) if recipe.keep else own
 
 
 def _encoders(plan: Sequence[Runs]) -> dict[str, "Encoder"]:

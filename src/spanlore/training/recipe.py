@@ -20,6 +20,9 @@ OF_THE_RUN = (
     "mentions",
     "multilingual",
     "dev_share",
+    "min_dev",
+    "keep",
+    "fully_labelled",
     "allow_unseen_types",
     "export",
     "folds",
@@ -46,6 +49,10 @@ class Recipe(HeadSettings):
     freeze_embeddings: bool = False
     freeze_tagger: bool = False
 
+    keep: bool = False
+    fully_labelled: bool = False
+    replay: int = Field(600, ge=1)
+
     context: ContextName = "none"
     context_pieces: int = Field(512, ge=1)
     paragraph_words: int = Field(50, ge=1)
@@ -60,6 +67,8 @@ class Recipe(HeadSettings):
     seed: int = Field(1, ge=0, lt=2**31)
     epochs: int = Field(5, ge=1)
     min_steps: int = Field(0, ge=0)
+    fill_epochs: bool = False
+    minutes: float = Field(0.0, ge=0)
     patience: int = Field(3, ge=1)
     batch_size: int = Field(32, ge=1)
     learning_rate: float = Field(2e-5, gt=0)
@@ -77,13 +86,15 @@ class Recipe(HeadSettings):
     typos: float = Field(0.0, ge=0, le=1)
     invented: float = Field(0.0, ge=0, le=1)
     uncased: float = Field(0.0, ge=0, le=1)
+    swaps: float = Field(0.0, ge=0, le=1)
 
     mentions: str = ""
     mention_sentences: int = Field(100_000, ge=1)
     linked_mentions: float = Field(0.25, gt=0, le=1)
     early_exit: float = Field(0.0, ge=0, lt=1)
 
-    dev_share: float = Field(0.1, gt=0, lt=1)
+    dev_share: float = Field(0.1, ge=0, lt=1)
+    min_dev: int = Field(0, ge=0)
     allow_unseen_types: bool = False
     checkpoint_minutes: float = Field(5.0, ge=0)
     export: Literal["int8", "float", "none"] = "int8"
@@ -108,6 +119,18 @@ class Recipe(HeadSettings):
         if mentions and known.data.get("head") != "open-span":
             raise ValueError("only the head open-span learns from mentions")
         return mentions
+
+    @field_validator("keep")
+    @classmethod
+    def _scores_spans(cls, keep: bool, known: ValidationInfo) -> bool:
+        if keep and known.data.get("head") not in SPAN_HEADS:
+            raise ValueError(f"only the heads {' and '.join(SPAN_HEADS)} can be kept")
+        return keep
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the words around a text's labels are left to the model that is kept."""
+        return self.keep and not self.fully_labelled
 
     @property
     def precision(self) -> Precision | None:

@@ -20,9 +20,19 @@ from spanlore.text.document import Document
 from spanlore.training import checkpoints
 from spanlore.training.batches import training_sentences
 from spanlore.training.calibration import calibrated
-from spanlore.training.checkpoints import LOG, RunFolder, best_folder, with_results, write_tokenizer
+from spanlore.training.checkpoints import (
+    LOG,
+    Position,
+    RunFolder,
+    best_folder,
+    with_results,
+    write_tokenizer,
+)
 from spanlore.training.data import TrainingData, file_names
 from spanlore.training.job import find_parent
+from spanlore.training.keeping.distillation import KeptModel
+from spanlore.training.keeping.replay import Replay
+from spanlore.training.label_rows import start_from_names
 from spanlore.training.loop import Loop
 from spanlore.training.objective import Objective
 from spanlore.training.optimization import ProcessGroup, Stepper
@@ -40,12 +50,14 @@ logger = logging.getLogger(__name__)
 class Start:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._parent = recipe, None
+        self.named_labels: set[str] | None = None  # The parent's, if it also types by name.
         if not recipe.start_from:
             self.pretrained = load_pretrained(recipe.encoder)
             return
         folder = find_parent(recipe.start_from)
         member = folder.manifest.member
         self._parent = load_network(folder, member)
+        self.named_labels = set(member.labels) if member.reads_types else None
         tokenizer = folder.file(member.tokenizer).read_text(encoding="utf-8")
         self.pretrained = Pretrained(self._parent.encoder, tokenizer, member.unknown_piece)
 
@@ -100,17 +112,39 @@ def run_member(
         )
         folder = processes.broadcast(RunFolder(output, manifest))
         position = _loop(data, recipe, start, folder, device, processes).run()
-        best = ModelFolder.open(best_folder(output))
-        finished = with_results(best.manifest, position).changed(recipe=manifest.recipe)
-        publisher = Publisher(output, recipe.precision if is_whole_model else None, takes_over=True)
-        finished = finished.with_members(lambda member: publisher.add(best, member))
-        if is_whole_model:
-            finished = calibrated(output, finished, data, str(device))
-        publisher.publish(finished)
-        checkpoints.finish(output)
+        _publish_best(data, recipe, output, device, position, is_whole_model=is_whole_model)
     processes.broadcast(None)
-    score = 100 * position.best_scores["macro"]["f1"]
-    logger.info("Wrote %s: epoch %d, with dev macro-F1 %.1f.", output, position.best_epoch, score)
+
+
+def finish_early(data: TrainingData, recipe: Recipe, output: Path, device: torch.device) -> None:
+    """Make the best epoch of a run that was stopped its finished model."""
+    with writing_to(output, marks=_MARKS):
+        _publish_best(data, recipe, output, device, None, is_whole_model=True)
+
+
+def _publish_best(
+    data: TrainingData,
+    recipe: Recipe,
+    output: Path,
+    device: torch.device,
+    position: Position | None,
+    *,
+    is_whole_model: bool,
+) -> None:
+    best = ModelFolder.open(best_folder(output))
+    finished = with_results(best.manifest, position) if position else best.manifest
+    finished = finished.changed(recipe=recipe.table(public=True))
+    publisher = Publisher(output, recipe.precision if is_whole_model else None, takes_over=True)
+    finished = finished.with_members(lambda member: publisher.add(best, member))
+    if data.kept:
+        finished = finished.changed(calibration=data.kept.calibration)
+    elif is_whole_model and data.has_dev:
+        finished = calibrated(output, finished, data, str(device))
+    publisher.publish(finished)
+    checkpoints.finish(output)
+    run = finished.member.run
+    score = f", with dev macro-F1 {100 * run.score:.1f}" if data.has_dev else ""
+    logger.info("Wrote %s: epoch %d%s.", output, run.best_epoch, score)
 
 
 def run_elsewhere(
@@ -150,23 +184,24 @@ def _member(
         seed=recipe.seed,
         train_files=file_names(data.train),
         train_sentences=len(data.train),
-        dev_files=[] if data.is_dev_held_out else file_names(data.dev),
-        dev_sentences=len(data.dev),
+        dev_files=[] if data.is_dev_held_out or not data.has_dev else file_names(data.dev),
+        dev_sentences=len(data.dev) if data.has_dev else 0,
         languages=data.languages,
     )
+    kept = data.kept.member if data.kept else None
     return Member(
         labels=data.labels,
         lowercase=data.lowercase,
         encoder=recipe.table(public=True)["encoder"],
         encoder_config=pretrained.encoder.config,
         head=recipe.head_settings(),
-        context=data.context_settings(recipe),
+        context=kept.context if kept else data.context_settings(recipe),
         tokenizer=tokenizer,
         unknown_piece=pretrained.unknown_piece,
         special_tokens=recipe.special_tokens,
         window=min(recipe.window, pretrained.encoder.max_pieces),
         run=facts,
-        reads_types=bool(data.mentions),
+        reads_types=bool(data.mentions or (kept and kept.reads_types)),
         has_exit=recipe.head == "open-span" and recipe.early_exit > 0,
     )
 
@@ -184,17 +219,27 @@ def _loop(
     inputs = ModelFolder(folder.best, folder.manifest, folder.best.resolve()).inputs(member)
     logger.info(
         "Training on %s: %d sentences, %d for dev; labels: %d.",
-        *(device, len(data.train), len(data.dev), len(data.labels)),
+        *(device, len(data.train), member.run.dev_sentences, len(data.labels)),
     )
+    if not data.chooses:
+        logger.info("No dev set is large enough to choose an epoch, so the last one is kept.")
+    if start.named_labels is not None and not folder.state.exists():
+        new = [label for label in member.labels if label not in start.named_labels]
+        start_from_names(network, new, inputs, data.train)
     if recipe.context not in NOT_PASTED:
         _retrieve(inputs, data)
     space = data.mentions and TypeSpace(
         data.mentions, load_pretrained(recipe.encoder).encoder.to(device), inputs.cutter
     )
     linker = data.knowledge.linker if data.knowledge else None
-    objective = Objective(network, inputs.cutter.subwords, linker, recipe, space)
+    kept, replay = None, None
+    if data.kept:
+        parent, replay = find_parent(recipe.start_from), Replay(data.kept.labels)
+        frozen = load_network(parent, data.kept.member).to(device)
+        kept = KeptModel(frozen, inputs.cutter, replay.kinds if member.reads_types else ())
+    objective = Objective(network, inputs.cutter.subwords, linker, recipe, space, kept)
     stepper = Stepper(objective, recipe, device, processes)
-    return Loop(network, inputs, data, recipe, folder, stepper, processes)
+    return Loop(network, inputs, data, recipe, folder, stepper, processes, replay)
 
 
 def _retrieve(inputs: InputMaker, data: TrainingData) -> None:
