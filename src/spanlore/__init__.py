@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from spanlore.scoring.evaluation import Evaluation
     from spanlore.text.document import Document, Entity
     from spanlore.training.api import train
+    from spanlore.training.teaching.api import teach
 
 # ONNX Runtime reads this when it is first imported, and otherwise reports usage to its makers.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -34,6 +35,7 @@ __all__ = [
     "load",
     "read",
     "tag_column",
+    "teach",
     "train",
     "write",
 ]
@@ -49,6 +51,7 @@ _HOMES = {
     "load": "runtime.loading",
     "read": "corpus.reading",
     "tag_column": "integrations.frames",
+    "teach": "training.teaching.api",
     "train": "training.api",
     "write": "corpus.writing",
 }

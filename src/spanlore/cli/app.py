@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from spanlore.cli import data, evaluate, kb, mentions, models, pack, serve, tag, train
+from spanlore.cli import data, evaluate, kb, mentions, models, pack, serve, tag, teach, train
 from spanlore.errors import SpanloreError, printable
 from spanlore.version import __version__
 from spanlore.workers import launched_rank
@@ -20,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(tag.tag)
+app.command()(teach.teach)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(train.tune)
