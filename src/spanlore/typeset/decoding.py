@@ -17,6 +17,7 @@ from spanlore.text.words import name_key
 from spanlore.typeset.definitions import TypeSet
 from spanlore.typeset.kinds import kind_keys
 from spanlore.typeset.matching import Match, find_matches
+from spanlore.typeset.wording import has_dictionary, is_ordinary
 
 # These were chosen on the dev sets that docs/benchmarks.md names.
 THRESHOLD = 0.3
@@ -24,6 +25,7 @@ NARROWNESS = 0.3  # A chemist is also a person, so the narrower type gets a lead
 VOTE = 0.4  # The weight of a sure entry's kind, beside that of the sentence.
 KNOWN = 1.0  # The weight of what knowledge says of a span being a mention at all.
 EXAMPLE, MATCH, TYPO, WIDTH = 3.0, 3.0, 1.0, 1.0  # Added to log odds.
+_NO_MENTION = math.log(0.001)
 _LOOKED_UP = math.log(0.03)
 
 Ranked = tuple[float, Span]
@@ -47,7 +49,8 @@ class AskedTypes:
     def decode(self, proposals: Proposals, own: Sequence[Span]) -> list[Span]:
         """Spans that do not overlap. With `keep`, the model's `own` fill what these leave free.
 
-        A catalogue's match always has its type, unless it overlaps a span that fits better.
+        A catalogue's match has its type, unless it overlaps a span that fits better, or is only
+        ordinary words that surely name nothing here.
         """
         window = proposals.window
         matches = find_matches(window.words, self.kbs, self.types, window.lang)
@@ -58,6 +61,7 @@ class AskedTypes:
         found = [
             self._matched(match, by_row[row[0]] if row else None)
             for match, row in zip(matches, matched, strict=True)
+            if not (row and _is_ordinary(proposals, row[0], match))
         ]
         taken = {span[:2] for _, span in found}
         found += [each for each in self._guessed(proposals, rows, odds) if each[1][:2] not in taken]
@@ -122,3 +126,10 @@ class AskedTypes:
         score = 1 / (1 + math.exp(-max(own, -20)))
         span = Span(match.first, match.last, match.label, score, match.entry, source="entry")
         return own + WIDTH * math.log(match.last - match.first + 1), span
+
+
+def _is_ordinary(proposals: Proposals, row: int, match: Match) -> bool:
+    """A brand called Next is not meant in "when is the next delivery"."""
+    words, lang = proposals.window.words[match.first : match.last + 1], proposals.window.lang
+    is_ruled_out = proposals.mention_odds[row] < _NO_MENTION and has_dictionary(lang)
+    return is_ruled_out and all(is_ordinary(word, lang) for word in words)
