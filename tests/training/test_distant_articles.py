@@ -11,8 +11,9 @@ from support.tiny_wiki import typed
 from spanlore.knowledge.sources.dump import Page
 from spanlore.knowledge.wiki.wikitext import Site
 from spanlore.training.distant.articles import ArticleReader
+from spanlore.training.distant.nouns import CommonNouns
 from spanlore.training.distant.records import Annotated, GoldLink, Mention
-from spanlore.training.distant.selection import CommonNouns, Excluded, choose
+from spanlore.training.distant.selection import Excluded, choose
 from spanlore.training.distant.taxonomy import Taxonomy, TitleCues
 from spanlore.training.distant.wordnet import WordNet
 

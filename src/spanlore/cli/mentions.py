@@ -27,7 +27,7 @@ def mentions(
         Path | None, Option(metavar="FILE", help="A map from types to the model's own labels.")
     ] = None,
     sentences: Annotated[int, Option(min=1, help="At most so many from articles.")] = 250_000,
-    queries: Annotated[int, Option(min=0, help="So many from templates.")] = 200_000,
+    queries: Annotated[int, Option(min=0, help="So many from templates.")] = 250_000,
     seed: Annotated[int, Option(help="Of the sample and the queries.")] = 1,
 ) -> None:
     """Make the sentences from which a model learns to type by name, and to link."""

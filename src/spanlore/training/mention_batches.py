@@ -9,12 +9,13 @@ from spanlore.features.windows import Window
 from spanlore.text.document import Span
 from spanlore.training.augmentation import misspelt, recased
 from spanlore.training.batches import Example
+from spanlore.training.distant.queries import SOURCE as QUERIES
 from spanlore.training.distant.records import Annotated
 from spanlore.training.recipe import Recipe
 
 _PIECES_AN_EXAMPLE = 40  # A batch holds so many pieces for each of `batch_size`.
 _SORTED_TOGETHER = 10_000
-_UNPUNCTUATED = 0.2
+_UNPUNCTUATED, _UNCASED_QUERIES = 0.2, 0.8
 _TYPOS = 0.4  # As a share of the recipe's, since a misspelt rare name teaches no type.
 
 
@@ -57,9 +58,12 @@ def _augmented(sentence: Annotated, recipe: Recipe, chance: random.Random) -> An
     if chance.random() < _TYPOS * recipe.typos:
         spans = [Span(each.first, each.last, "") for each in sentence.mentions]
         words = misspelt(Sentence(words, spans), chance).words
-    # Capitals would give a query's names away, since its other words come in lower case.
-    is_uncased = chance.random() < (recipe.uncased if words[0] != words[0].lower() else 0.9)
-    return sentence._replace(words=recased(words, chance) if is_uncased else words)
+    is_query = sentence.source == QUERIES and words[-1] != "."
+    if chance.random() < (_UNCASED_QUERIES if is_query else recipe.uncased):
+        words = recased(words, chance)
+    elif is_query and chance.random() < 0.6:
+        words = [words[0][:1].upper() + words[0][1:], *words[1:]]
+    return sentence._replace(words=words)
 
 
 def _unpunctuated(sentence: Annotated) -> Annotated:

@@ -18,7 +18,7 @@ from spanlore.training.distant.records import Annotated
 from spanlore.training.type_space import TypeSpace
 
 _WRONG_SPANS = 0.3  # For each word, so many of the likeliest spans that are no mention are typed.
-_NOISE = 0.2  # The length of the noise on a type's embedding, which stands for other wordings.
+_NOISE = 0.3  # The length of the noise on a type's embedding, which stands for other wordings.
 _HELD_WEIGHT = 2.0  # A few types hold among hundreds that do not.
 
 

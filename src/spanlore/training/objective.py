@@ -22,8 +22,8 @@ from spanlore.training.recipe import Recipe
 from spanlore.training.simulated_kbs import TrainingLinker
 from spanlore.training.type_space import TypeSpace
 
-_TYPE_WEIGHT, _LABEL_WEIGHT, _DRIFT_WEIGHT = 0.25, 0.5, 20.0
-_DRIFT_SHARE = 0.3  # Of the batches. A pass through the encoder costs much, however short it is.
+_TYPE_WEIGHT, _LABEL_WEIGHT, _DRIFT_WEIGHT = 0.25, 0.5, 50.0
+_DRIFT_SHARE = 0.4  # Of the batches. A pass through the encoder costs much, however short it is.
 _PIECES = 24  # The loss of mentions is that for so many pieces, about a sentence's.
 
 

@@ -19,9 +19,10 @@ from spanlore.storage.source import Source
 from spanlore.text.document import Document, words_and_spans
 from spanlore.text.words import split_words
 from spanlore.training.distant.articles import ArticleReader
+from spanlore.training.distant.nouns import CommonNouns, with_titles
 from spanlore.training.distant.queries import Domain, NamePools, QueryWriter
 from spanlore.training.distant.records import Annotated, Mention, MentionSet, write_mentions
-from spanlore.training.distant.selection import CommonNouns, Excluded, choose
+from spanlore.training.distant.selection import Excluded, choose
 from spanlore.training.distant.tables import read_table
 from spanlore.training.distant.taxonomy import Taxonomy, TitleCues
 from spanlore.training.distant.wordnet import WordNet
@@ -83,7 +84,7 @@ def build_mentions(
     if given.domains:
         others += QueryWriter(pools, taxonomy, chance).queries(given.domains, queries)
     kept = [
-        *map(nouns.marked, prose),
+        *(nouns.marked(with_titles(sentence, taxonomy)) for sentence in prose),
         *(s for s in others if s.words and not excluded.has(s.words)),
     ]
     if not any(mention.types for sentence in kept for mention in sentence.mentions):

@@ -26,16 +26,23 @@ _NUMBERS = {"N": (2, 99), "D": (2, 9), "YEAR": (1930, 2026)}
 _NAMES_A_KIND, _MIN_NAMES = 3000, 8
 _MAX_NAME_WORDS = 7
 _PLAIN, _LISTED, _SURNAME = 0.06, 0.4, 0.08  # Shares of queries, of fillings and of people.
+_HYPONYMS = 0.35  # Of the fillings of a slot that has `nouns`.
+_CLUES = 0.25  # Of the queries with a linked name.
+_MIN_CLUE = 4  # Letters.
 
 
 class Slot(BaseModel):
-    """Its values have the `types`. It also takes the names of entries of the `kinds`."""
+    """Its values have the `types`. It also takes the names of entries of the `kinds`.
+
+    It takes WordNet's hyponyms of the `nouns` too. `dish.2` is that word's second sense.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
     types: list[str] = []
     kinds: list[str] = []
     values: list[str] = []
+    nouns: list[str] = []
 
     @model_validator(mode="after")
     def _can_be_filled(self) -> Self:
@@ -87,6 +94,7 @@ class Name(NamedTuple):
     text: str
     types: Types
     id: str
+    about: str
 
 
 class NamePools:
@@ -101,8 +109,10 @@ class NamePools:
         if "settlement" in types or "person" in types:
             text = text.partition(",")[0]
         if 0 < len(text.split()) <= _MAX_NAME_WORDS and text.isascii():
-            rank = self._chance.random() ** (1 / (1 + entry.popularity))
-            name = Name(rank, text, types, entry.id or "")
+            # A name that is shorter than its title has namesakes, and teaches the most.
+            weight = (1 + entry.popularity) * (1 if text == entry.title else 3)
+            about = f"{entry.title.removeprefix(text)} {entry.kind}"
+            name = Name(self._chance.random() ** (1 / weight), text, types, entry.id or "", about)
             for pool in map(self.by_type.__getitem__, types):
                 (heappush if len(pool) < _NAMES_A_KIND else heappushpop)(pool, name)
 
@@ -127,32 +137,43 @@ class QueryWriter:
 
     def _filled(self, template: str, domain: Domain) -> Annotated | None:
         draw = self._chance.random  # A slot that recurs keeps its kind, as in a list.
-        words, mentions, drawn = list[str](), [], dict[str, float]()
+        words, mentions, drawn, clues = list[str](), [], dict[str, float](), list[str]()
         for at, part in enumerate(_SLOT.split(self._with_numbers(template))):
             if at % 2 == 0:
                 words += _words(part)
             elif filling := self._filling(domain.slots[part], drawn.setdefault(part, draw())):
-                own, mention = _words(filling[0]), filling[1]
+                text, mention, about = filling
+                is_name = text.islower() and NAMED.intersection(mention.types) - {"location"}
+                own = _words(text.title() if is_name and not mention.link else text)
                 mentions.append(mention._replace(first=len(words), last=len(words) + len(own) - 1))
                 words += own
+                clues += [w for w in _words(about) if len(w) >= _MIN_CLUE and mention.link]
             else:
                 return None
+        if clues and words[-1] != "." and draw() < _CLUES:  # As in "paris texas" or "dune novel".
+            return Annotated(SOURCE, [*words, self._chance.choice(clues)], mentions, [len(words)])
         return Annotated(SOURCE, words, mentions)
 
-    def _filling(self, slot: Slot, draw: float) -> tuple[str, Mention] | None:
+    def _filling(self, slot: Slot, draw: float) -> tuple[str, Mention, str] | None:
+        """A text, its mention, and any words that tell it from its namesakes."""
         chance, types = self._chance, self._taxonomy.of_synonyms(slot.types)
         kinds = self._kinds if slot.kinds == [ANY_KIND] else list(self._known(slot.kinds))
+        is_noun = slot.nouns and chance.random() < _HYPONYMS
+        if is_noun and (nouns := self._taxonomy.wordnet.hyponyms(chance.choice(slot.nouns))):
+            return chance.choice(nouns), Mention(0, 0, types), ""
         if slot.values and (not kinds or chance.random() < _LISTED):
-            return self._with_numbers(chance.choice(slot.values)), Mention(0, 0, types)
+            return self._with_numbers(chance.choice(slot.values)), Mention(0, 0, types), ""
         if not kinds:
             return None
         name = chance.choice(self._pools[kinds[int(draw * len(kinds))]])
         if "person" in name.types and chance.random() < _SURNAME:
-            return name.text.split()[-1], Mention(0, 0, types or name.types)
+            return name.text.split()[-1], Mention(0, 0, types or name.types), ""
         # A pack merges other sources' entries into a wiki's, so only those keep their ids.
-        is_linked = "wiki" in name.id and NAMED.intersection(name.types)
+        is_linked = "wiki" in name.id and (
+            NAMED.intersection(name.types) or not name.text.islower()
+        )
         link = GoldLink([name.id], MAX_PRIOR) if is_linked else None
-        return name.text, Mention(0, 0, types or name.types, link=link)
+        return name.text, Mention(0, 0, types or name.types, link=link), name.about
 
     def _known(self, kinds: Iterable[str]) -> Iterator[str]:
         return (kind for kind in kinds if kind in self._pools)

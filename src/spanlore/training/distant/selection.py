@@ -11,8 +11,6 @@ from spanlore.training.distant.records import Annotated, Mention
 _SHINGLE = 8  # Texts that share so many words in a row count as the same.
 _POOL = 2  # The first pass keeps this many times the sentences that are wanted.
 _NAMELESS_SHARE = 0.06
-_MAX_NOUN_WORDS = 3
-_MIN_LINKED_SHARE = 0.04  # Of a word's uses, so many must be links for all to be of its type.
 
 
 class Excluded:
@@ -69,42 +67,3 @@ def _worth(sentence: Annotated, counts: Counter[str]) -> float:
         own = (1 if mention.link else 0.3) * (1 if mention.types else 0.3)
         worth += own / name**0.3 / max(kind, 30) ** 0.35
     return float(10 * worth / (len(sentence.words) + 5) / (1 + len(sentence.unknown)) ** 0.5) ** 2
-
-
-class CommonNouns:
-    """The lower-case words that articles link, such as `jazz`. Most of their uses are unlinked."""
-
-    def __init__(self, sentences: Sequence[Annotated]) -> None:
-        links = Counter[tuple[str, ...]]()
-        self._types: dict[tuple[str, ...], Sequence[str]] = {}
-        for sentence in sentences:
-            for mention in sentence.mentions:
-                name = tuple(sentence.words[mention.first : mention.last + 1])
-                if mention.link and " ".join(name).islower():
-                    links[name] += 1
-                    self._types.setdefault(name, mention.types)
-        uses = Counter(name for each in sentences for _, name in self._found(each.words))
-        for name, count in uses.items():
-            if links[name] < max(_MIN_LINKED_SHARE * count, 3 - len(name)):
-                self._types[name] = ()
-
-    def marked(self, sentence: Annotated) -> Annotated:
-        """With each such noun as a mention, or among its `nouns` if its type is in doubt."""
-        taken = {at for m in sentence.mentions for at in range(m.first, m.last + 1)}
-        taken.update(sentence.unknown)
-        mentions, nouns = list(sentence.mentions), []
-        for own, name in self._found([word.lower() for word in sentence.words]):
-            if taken.isdisjoint(own):
-                if types := self._types[name]:
-                    taken.update(own)
-                    mentions.append(Mention(own[0], own[-1], types))
-                else:
-                    nouns.append((own[0], own[-1]))
-        return sentence._replace(mentions=sorted(mentions), nouns=nouns)
-
-    def _found(self, words: Sequence[str]) -> Iterator[tuple[range, tuple[str, ...]]]:
-        """Longer ones first."""
-        for length in range(_MAX_NOUN_WORDS, 0, -1):
-            for at in range(len(words) - length + 1):
-                if (name := tuple(words[at : at + length])) in self._types:
-                    yield range(at, at + length), name

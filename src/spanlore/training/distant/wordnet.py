@@ -4,6 +4,7 @@ NLTK's reader needs files that this package lacks, and only four are needed here
 """
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ class WordNet:
                 f"{folder} has no data.noun. Give --wordnet the folder of WordNet's database, "
                 "such as the one that Debian's wordnet-base installs."
             )
+        self.hyponyms = cache(self._find_hyponyms)
         try:
             self.synsets = {row[0]: _synset(row) for row in _rows(folder / "data.noun")}
             self.senses = {
@@ -48,6 +50,19 @@ class WordNet:
         stems = (phrase[: -len(end)] + new for end, new in _PLURALS if phrase.endswith(end))
         forms = phrase, self._irregular.get(phrase, ""), *stems
         return next((form for form in forms if form in self.senses), "")
+
+    def _find_hyponyms(self, noun: str) -> list[str]:
+        """The names of all kinds of a noun, such as `teal` of `color`. `dish.2` names a sense."""
+        word, _, number = noun.partition(".")
+        at = int(number) - 1 if number.isdecimal() else 0
+        senses = self.senses.get(word, [])[at : at + 1]
+        return [
+            name
+            for synset in self.synsets.values()
+            if not synset.is_instance and any(s in senses for s in list(self.ancestors(synset))[1:])
+            for name in synset.names[:2]
+            if synset in self.senses.get(name, [])[:3]
+        ]
 
     def ancestors(self, synset: Synset) -> Iterator[Synset]:
         """The synset and its first hypernyms up to the root."""
