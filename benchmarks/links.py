@@ -35,7 +35,9 @@ def wned(path):
 
 
 def entries_named(kb, name):
-    return [kb.entry(match) for match in kb.names.look_up(name, "en", 64) if not match.is_undescribed]
+    return [
+        kb.entry(match) for match in kb.names.look_up(name, "en", 64) if not match.is_undescribed
+    ]
 
 
 def on_wned(model, kb, path):
@@ -64,8 +66,12 @@ def on_wned(model, kb, path):
         print(f"{name:<28}{accuracy(articles, column):.1f}")
     samples = (random.Random(seed).choices(articles, k=len(articles)) for seed in range(RESAMPLES))
     leads = sorted(accuracy(sample, 0) - accuracy(sample, 1) for sample in samples)
-    print(f"95% interval of the lead: {leads[RESAMPLES // 40]:.1f} to {leads[-RESAMPLES // 40]:.1f}")
-    print(f"calibration error of {len(scored)} links: {calibration_error(*zip(*scored, strict=True)):.3f}")
+    print(
+        f"95% interval of the lead: {leads[RESAMPLES // 40]:.1f} to {leads[-RESAMPLES // 40]:.1f}"
+    )
+    if scored:
+        error = calibration_error(*zip(*scored, strict=True))
+        print(f"calibration error of {len(scored)} links: {error:.3f}")
 
 
 def on_namesakes(model):

@@ -15,7 +15,9 @@ import spanlore
 from spanlore import Document
 
 EXAMPLES, DRAWS = 5, 3
-SPACY = {"PERSON": "person", "ORG": "organization"} | dict.fromkeys(("GPE", "LOC", "FAC"), "location")
+SPACY = {"PERSON": "person", "ORG": "organization"} | dict.fromkeys(
+    ("GPE", "LOC", "FAC"), "location"
+)
 
 
 def examples_of(dev, types, seed):

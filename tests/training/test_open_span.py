@@ -171,7 +171,6 @@ def test_only_the_head_open_span_takes_mentions(open_world, tmp_path):
         open_toy.train(tmp_path / "new", open_world, head="word-span")
 
 
-@pytest.mark.xfail(raises=RuntimeError, reason="TypeSpace does not check that it has any type")
 def test_mentions_too_few_to_teach_a_type_are_refused(open_world, tmp_path):
     world = open_world._replace(mentions=tmp_path / "few.jsonl")
     write_mentions(world.mentions, MentionSet(open_toy.annotated(3), {}, []))

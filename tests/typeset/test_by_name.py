@@ -184,7 +184,6 @@ def test_threads_may_ask_one_model_for_different_types(open_model, open_world):
     assert records(tagged) == records(alone.tag(text, types=types) for text, types in jobs)
 
 
-@pytest.mark.xfail(strict=True, reason="OnnxBackend opens types.onnx only when it is first needed")
 def test_a_loaded_model_outlives_its_files(open_model, tmp_path):
     ner = spanlore.load(shutil.copytree(open_model, tmp_path / "model"))
     shutil.rmtree(tmp_path / "model")

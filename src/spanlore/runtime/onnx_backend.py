@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from threading import Lock, Semaphore
@@ -34,7 +33,7 @@ class OnnxBackend:
     ) -> None:
         data = [folder.file(each) for each in graphs.data]
         self._encoder = open_graph(folder.file((fast and graphs.fast) or graphs.encoder), data)
-        self._types = cache(lambda: graphs.types and open_graph(folder.file(graphs.types)))
+        self._types = graphs.types and open_graph(folder.file(graphs.types))
         self._head = open_graph(folder.file(graphs.head))
         self._rescorer = graphs.rescorer and open_graph(folder.file(graphs.rescorer), data)
         self.threads = threads or usable_cores()
@@ -61,7 +60,7 @@ class OnnxBackend:
         return Outputs([_run(self._encoder, own) for own in inputs])
 
     def read_types(self, embeddings: Array) -> Array:
-        return _run(self._types(), {"embeddings": embeddings})[0]
+        return _run(self._types, {"embeddings": embeddings})[0]
 
     def score(self, pieces: Outputs, inputs: Sequence[dict[str, Array]]) -> Outputs:
         pairs = zip(pieces.rows, inputs, strict=True)

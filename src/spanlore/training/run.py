@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import torch
@@ -77,7 +78,7 @@ class Start:
             network.inherit(self._parent)
         if self._recipe.freeze_tagger:
             for name, weight in network.named_parameters():
-                weight.requires_grad_(name.startswith("rescorer."))
+                weight.requires_grad_(name.startswith(("rescorer.", "types.")))
         return network
 
 
@@ -228,9 +229,11 @@ def _loop(
         start_from_names(network, new, inputs, data.train)
     if recipe.context not in NOT_PASTED:
         _retrieve(inputs, data)
-    space = data.mentions and TypeSpace(
-        data.mentions, load_pretrained(recipe.encoder).encoder.to(device), inputs.cutter
-    )
+    space = None
+    if data.mentions:
+        is_own = recipe.freeze_tagger
+        teacher = deepcopy(network.encoder) if is_own else load_pretrained(recipe.encoder).encoder
+        space = TypeSpace(data.mentions, teacher.to(device), inputs.cutter)
     linker = data.knowledge.linker if data.knowledge else None
     kept, replay = None, None
     if data.kept:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from spanlore.errors import SpanloreError
 from spanlore.features.cases import Case
 from spanlore.features.windows import Array, WindowCutter, pad, piece_ids
 from spanlore.networks.encoder import Encoder
@@ -25,7 +26,7 @@ _PHRASES, _BATCH = 48, 256
 
 
 class TypeSpace:
-    """`teacher` is the pretrained encoder, which stays as it is."""
+    """`teacher` embeds the types: the pretrained encoder, or the model's own if frozen."""
 
     def __init__(self, mentions: MentionSet, teacher: Encoder, cutter: WindowCutter) -> None:
         lists = Counter(tuple(m.types) for each in mentions.sentences for m in each.mentions)
@@ -33,6 +34,11 @@ class TypeSpace:
         for types, count in lists.items():
             counts.update(dict.fromkeys(types, count))
         self.names = [name for name, n in counts.most_common(_MAX_TYPES) if n >= _MIN_MENTIONS]
+        if not self.names:
+            raise SpanloreError(
+                f"No type has {_MIN_MENTIONS} mentions, too few to learn from. Make the file of "
+                "mentions from more articles."
+            )
         self._numbers = {name: at for at, name in enumerate(self.names)}
         together = np.zeros((len(self.names),) * 2, dtype=np.float32)
         for types, count in lists.items():
@@ -104,5 +110,7 @@ class TypeSpace:
         return torch.from_numpy(arrays[0]).to(device), torch.from_numpy(arrays[1]).to(device)
 
     def _taught(self, ids: Tensor, mask: Tensor) -> Tensor:
+        is_own = isinstance(self._teacher, ExitEncoder)
+        cases = [torch.full_like(ids, Case.TYPE)] if is_own else []
         with torch.no_grad():
-            return embedded(self._teacher(ids, mask), mask)
+            return embedded(self._teacher(ids, *cases, mask), mask)

@@ -23,8 +23,10 @@ from spanlore.typeset.wording import has_dictionary, is_ordinary
 THRESHOLD = 0.3
 NARROWNESS = 0.3  # A chemist is also a person, so the narrower type gets a lead.
 VOTE = 0.4  # The weight of a sure entry's kind, beside that of the sentence.
+# A kind says only part of what a thing is, so it counts for a type more than against one.
+MAX_FOR, MAX_AGAINST = 4.0, 1.0
 KNOWN = 1.0  # The weight of what knowledge says of a span being a mention at all.
-EXAMPLE, MATCH, TYPO, WIDTH = 3.0, 3.0, 1.0, 1.0  # Added to log odds.
+EXAMPLE, OWN_NAME, MATCH, TYPO, WIDTH = 2.0, 6.0, 3.0, 1.0, 2.0  # Changes of log odds.
 _NO_MENTION = math.log(0.001)
 _LOOKED_UP = math.log(0.03)
 
@@ -70,32 +72,35 @@ class AskedTypes:
 
     def _odds(self, proposals: Proposals, rows: Sequence[int]) -> Array:
         """[rows, types]: the log odds, in which each span's entries have had their vote."""
-        vectors, mentions = proposals.span_vectors(rows), proposals.mention_odds[rows]
-        places = {row: at for at, row in enumerate(rows)}
+        fits = self.vectors.fits(proposals.span_vectors(rows))
+        mentions, places = proposals.mention_odds[rows], {row: at for at, row in enumerate(rows)}
         for answer in proposals.links[:1]:
             assert answer.links is not None and answer.votes is not None
             assert answer.mention_changes is not None
+            votes = self.vectors.fits(answer.votes[1:])
             for span, row in enumerate(answer.evidence.rows):
                 if (at := places.get(row)) is not None and answer.evidence.affected[span]:
-                    shares = VOTE * answer.links[span, 1:]
-                    vectors[at] += shares @ answer.votes[1:] - shares.sum() * vectors[at]
+                    changes = (votes - fits[at]).clip(-MAX_AGAINST, MAX_FOR)
+                    fits[at] += VOTE * answer.links[span, 1:] @ changes
                     mentions[at] += KNOWN * answer.mention_changes[span]
-        odds = self.vectors.fits(vectors) + log_sigmoid(mentions)[:, None]
+        odds = fits + log_sigmoid(mentions)[:, None]
         for at, name in enumerate(proposals.names(rows)):
-            for column, change in self._listed.get(name_key(name), ()):
-                odds[at, column] += change
+            for column, is_example in self._listed.get(name_key(name), ()):
+                odds[at, column] += EXAMPLE - min(fits[at, column], 0) if is_example else -OWN_NAME
         return np.asarray(odds)
 
     @cached_property
-    def _listed(self) -> Mapping[str, list[tuple[int, float]]]:
-        """By a name's key, changes to types' odds. The word "restaurants" names no restaurant."""
-        changes: dict[str, list[tuple[int, float]]] = {}
+    def _listed(self) -> Mapping[str, list[tuple[int, bool]]]:
+        """By a name's key, the types of which it is an example, or else the name.
+
+        The word "restaurants" names no restaurant.
+        """
+        listed: dict[str, list[tuple[int, bool]]] = {}
         for column, each in enumerate(self.types.types):
             examples = {name_key(example) for example in each.examples}
             for key in examples | set(kind_keys(each.name)):
-                change = EXAMPLE if key in examples else -2 * EXAMPLE
-                changes.setdefault(key, []).append((column, change))
-        return changes
+                listed.setdefault(key, []).append((column, key in examples))
+        return listed
 
     def _guessed(self, proposals: Proposals, rows: Sequence[int], odds: Array) -> Iterator[Ranked]:
         logs, labels = log_sigmoid(odds), self.types.labels

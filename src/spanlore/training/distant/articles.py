@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import regex
+
 from spanlore.knowledge.entry import Entry, MatchKind, split_title
 from spanlore.knowledge.indexes.names import links_by, prior_level
 from spanlore.knowledge.kb import KnowledgeBase
@@ -32,7 +34,10 @@ _BOLD = re.compile(r"'''(?:'')?([^'\x00-\x03].{0,80}?)'''")
 _OPEN, _CLOSE = "\ue000", "\ue001"
 _MARKS = re.compile(f"[{_OPEN}{_CLOSE}]")
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
-_DATE = re.compile(rf"\b(?:\d\d? )?(?:{_MONTH})(?: \d\d?\b)?(?:,? \d{{4}})?\b")
+# A month alone is a date only after a word in lower case, so "Theresa May" has none.
+_DATE = regex.compile(
+    rf"\b(?:\d\d? |(?<=\b[a-z]+ |[IO]n )|(?=\w+,? \d))(?:{_MONTH})(?: \d\d?\b)?(?:,? \d{{4}})?\b"
+)
 _YEAR = re.compile(
     r"(?<=\b(?:[Ii]n|of|by|to) )(?:1[5-9]|20)\d\d\b(?! [A-Z]|[-–])|\b(?:1[5-9]|20)\d0s"
 )

@@ -1,5 +1,6 @@
 """Choosing the sentences that teach the most, and none that a test file has too."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,7 +34,7 @@ def choose(sentences: Iterable[Annotated], count: int, chance: random.Random) ->
     """A weighted sample, in bounded memory. It favours links, rare types and rare names."""
 
     def draw(pool: Iterable[Annotated], size: int, counts: Counter[str]) -> list[Annotated]:
-        return nlargest(size, pool, key=lambda s: chance.random() ** (1 / _worth(s, counts)))
+        return nlargest(size, pool, key=lambda s: math.log(1 - chance.random()) / _worth(s, counts))
 
     nameless: list[Annotated] = []
     room, seen = round(_NAMELESS_SHARE * count), 0
