@@ -3,7 +3,7 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY src src
 RUN python -m venv /opt/spanlore \
-    && /opt/spanlore/bin/pip install --no-cache-dir --constraint constraints.txt ".[serve]"
+    && /opt/spanlore/bin/pip install --no-cache-dir --constraint constraints.txt ".[exact,serve]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/spanlore /opt/spanlore
