@@ -82,6 +82,16 @@ def test_a_name_alone_can_be_an_entity(text, words, name):
     assert [text[entity.start : entity.end] for entity in document.entities] == [name]
 
 
+def test_chinese_without_any_break_is_read_to_its_end():
+    text = "他在北京教书" * 200
+    inputs = InputMaker(WindowCutter(subwords(), 64, True), ContextSettings(), False)
+    stage = Ensemble([Finder(inputs, WordSpan(["北", "京"], HeadSettings()), None)])
+    (document,) = tag_documents([Document(text, meta={"lang": "zh"})], [stage], None)
+    assert [(each.start, each.end) for each in document.entities] == [
+        (at, at + 2) for at in range(2, len(text), 6)
+    ]
+
+
 @given(st.lists(st.sampled_from(["we", "xyz", "x" * 50, ""]), max_size=80), st.integers(8, 40))
 def test_windows_fit_and_their_cores_share_out_the_words(words, size):
     windows = WindowCutter(subwords(), size, True).cut(words)

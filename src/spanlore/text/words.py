@@ -15,8 +15,9 @@ from itertools import pairwise
 from typing import Any
 
 import regex
-import sentencex
 from anyascii import anyascii
+
+from spanlore.text.stops import sentence_starts
 
 Offsets = tuple[int, int]
 
@@ -33,8 +34,6 @@ _WORD = regex.compile(
     """.replace("LETTER", r"[[\p{L}\p{N}]--\p{Han}]"),
     regex.VERBOSE | regex.VERSION1,
 )
-
-_INITIAL = regex.compile(r"(?<!\S)\p{Ll}")
 
 # Accents and the like. Indic vowel signs are combining marks too, but are kept: they spell words.
 _IGNORED = regex.compile(
@@ -65,14 +64,15 @@ def lower(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
+def primary_language(lang: str | None) -> str:
+    """`de` for `de`, `de-AT` or `DE_at`, and an empty string for no language."""
+    return lang.replace("_", "-").partition("-")[0].lower() if lang else ""
+
+
 def split_sentences(text: str, words: Sequence[Offsets], lang: str | None = None) -> list[range]:
     """The word numbers of each sentence. They do not depend on the text's case."""
-    # Some languages' rules want a capital after the stop, so every word gets one.
-    titled = _INITIAL.sub(lambda letter: letter[0].upper()[0], lower(text))
-    encodable = regex.sub(r"\p{Surrogate}", " ", titled)
-    starts = [start for start, _ in words]
-    boundaries = sentencex.get_sentence_boundaries(lang or "en", encodable)
-    edges = {bisect_left(starts, boundary["start_index"]) for boundary in boundaries}
+    starts, code = [start for start, _ in words], primary_language(lang) or "en"
+    edges = {bisect_left(starts, start) for start in sentence_starts(lower(text), code)}
     return [range(first, stop) for first, stop in pairwise(sorted(edges | {0, len(words)}))]
 
 
