@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from spanlore.features.windows import Given, Window, WindowCutter
 from spanlore.text.document import Document, Span, offsets_of
+from spanlore.text.inflection import is_inflecting
 from spanlore.text.words import Offsets, split_sentences, split_words
 
 ContextName = Literal[
@@ -207,8 +208,12 @@ class InputMaker:
     def windows(self, sentence: Sentence) -> list[Window]:
         lang = sentence.lang or self.context.lang
         if self.takes_spans:
-            return self._with_forms(sentence.words, sentence.spans, lang)
-        return self.cutter.cut(sentence.words, lang)
+            windows = self._with_forms(sentence.words, sentence.spans, lang)
+        else:
+            windows = self.cutter.cut(sentence.words, lang)
+        if not sentence.lang and is_inflecting(lang):
+            return [replace(window, is_lang_assumed=True) for window in windows]
+        return windows
 
     def _with_forms(
         self, words: Sequence[str], spans: Sequence[Span], lang: str | None

@@ -90,6 +90,7 @@ class Window:
     is_context_cut: bool = False
     words: Sequence[str] = ()
     lang: str | None = None
+    is_lang_assumed: bool = False  # The text named none, and names are not taken as inflected.
 
     @property
     def word_count(self) -> int:

@@ -14,6 +14,7 @@ from spanlore.knowledge.indexes.names import (
     language_mark,
     unpack,
 )
+from spanlore.text.inflection import title_forms
 from spanlore.text.words import name_key, spelling, without_marks
 
 LIMIT = 8
@@ -165,6 +166,35 @@ class NameFinder:
             if not all(match.is_undescribed for match in best.values()):
                 break
         return list(best.values())[:limit]
+
+    def inflected(self, name: str, lang: str | None, limit: int = LIMIT) -> Sequence[NameMatch]:
+        """Entries whose name this may be an inflected form of. Each counts as one edit away.
+
+        Another ending is weak evidence, so the breaks between the words must agree.
+        """
+        names = self._names_among(title_forms(name, lang)) - {spelling(name)}
+        found = (match for each in names for match in self._ranked(each, lang, limit, ALL_KINDS))
+        best: dict[tuple[int, int], NameMatch] = {}
+        for match in sorted(found):
+            if not match.is_respaced:
+                best.setdefault((match.segments_ago, match.number), match._replace(edits=1))
+        return list(best.values())[:limit]
+
+    def _names_among(self, forms: Sequence[Sequence[str]]) -> set[str]:
+        """The known spellings that have one form of each word.
+
+        Only the start of some key is carried on to the next word, so few combinations are tried.
+        A pack's Bloom filter is not asked, since it would accept one of many forms by chance.
+        """
+        starts = {""}
+        for own in forms:
+            longer = {f"{start} {form}".strip() for start in starts for form in own}
+            starts = {each for each in longer if not each or any(self._firsts(each))}
+        return {s for s in starts if s and s.replace(" ", "").encode() in self._firsts(s)}
+
+    def _firsts(self, spelt: str) -> list[bytes | None]:
+        key = spelt.replace(" ", "").encode()
+        return [view.names.first_from(key) for view in self._views]
 
     def _stops(self, keys: Sequence[bytes], start: int) -> Iterator[int]:
         """Where the names end that start at a word. The search ends once no key starts so."""

@@ -8,12 +8,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from spanlore.features.windows import Array
+from spanlore.features.windows import Array, Window
 from spanlore.knowledge.entry import MatchKind, gist
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.knowledge.names import LIMIT, NameFinder, NameMatch, allowed_edits
 from spanlore.linking.evidence import MAX_DESCRIBED, Candidate, Evidence, Proposals
 from spanlore.text.document import Link
+from spanlore.text.inflection import is_inflecting
 from spanlore.text.words import name_key
 
 GIST_WORDS = 20
@@ -91,7 +92,7 @@ class Linker:
             {*likeliest(odds, ENCYCLOPAEDIA.min_odds, window.word_count), *proposals.wanted}
         )
         names = proposals.names(rows)
-        effort = window.lang, ENCYCLOPAEDIA.edits, proposals.max_described
+        effort = window.lang, ENCYCLOPAEDIA.edits, proposals.max_described, window.is_lang_assumed
         candidates = [sources.candidates(name, *effort) for name in names]
         edges = proposals.firsts[rows], proposals.lasts[rows]
         return Evidence(rows, *edges, names, candidates, True, sources.covers(window.words))
@@ -106,13 +107,14 @@ class Linker:
         rows = sorted({*rows, *proposals.wanted})
         names = proposals.names(rows)
         limit = proposals.max_described
-        candidates = [self._catalogue_candidates(name, window.lang, limit) for name in names]
+        candidates = [self._catalogue_candidates(name, window, limit) for name in names]
         edges = proposals.firsts[rows], proposals.lasts[rows]
         return Evidence(rows, *edges, names, candidates, False, False)
 
-    def _catalogue_candidates(self, name: str, lang: str | None, limit: int) -> Sequence[Candidate]:
+    def _catalogue_candidates(self, name: str, window: Window, limit: int) -> Sequence[Candidate]:
         """The title of an encyclopaedia's article is not taken for a typo of a product."""
-        found = self.catalogues.candidates(name, lang, CATALOGUE.edits, limit)
+        lang, is_assumed = window.lang, window.is_lang_assumed
+        found = self.catalogues.candidates(name, lang, CATALOGUE.edits, limit, is_assumed)
         if found and found[0].match.edits:
             exact = self.encyclopaedias.candidates(name, lang, 0, limit)
             if any(each.gist and each.match.kind <= MatchKind.SHORT_TITLE for each in exact):
@@ -133,13 +135,20 @@ def _candidates(
     lang: str | None,
     edits: int,
     limit: int = MAX_DESCRIBED,
+    is_lang_assumed: bool = False,
 ) -> list[Candidate]:
     """The best few entries with a description, and then the best one without.
 
-    If no entry has the name itself, they may be up to `edits` typos away, as its length allows.
+    If no entry has the name itself, it may be inflected, which counts as one of the `edits`.
+    Failing that, the entries may be up to `edits` typos away, as the name's length allows.
     """
     ranked = max(limit + 1, LIMIT)
     found = [(kb, match) for kb, finder in parts for match in finder.look_up(name, lang, ranked)]
+    may_be_inflected = edits and not is_lang_assumed and is_inflecting(lang)
+    if may_be_inflected and all(match.kind == MatchKind.BARE_NAME for _, match in found):
+        bases = [(kb, m) for kb, finder in parts for m in finder.inflected(name, lang, ranked)]
+        if not found or any(match.kind != MatchKind.BARE_NAME for _, match in bases):
+            found = bases
     if edits and not found:
         edits = min(edits, allowed_edits(name_key(name)))
         found = [
