@@ -47,7 +47,7 @@ def test_composed_and_decomposed_accents_have_the_same_pieces():
 class Finder(Tagger):
     """A member that finds one name by its pieces. The name's words stand in for its labels."""
 
-    def run(self, windows, knowledge, keep):
+    def run(self, windows, knowledge, keep, asked=None):
         name = self.head.labels
         size, ids = (
             len(name),
