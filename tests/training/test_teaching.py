@@ -15,7 +15,7 @@ from support.shop import shop
 import spanlore
 from spanlore import Document, Entity, SpanloreError
 from spanlore.training.partial_labels import UNKNOWN
-from spanlore.training.teaching.labelling import partly_labelled, revised
+from spanlore.training.teaching.labelling import partly_labelled, revised, with_ruled_out
 from spanlore.training.teaching.report import doubted_names, report_text, worth_labelling
 from spanlore.typeset.definitions import TypeDefinition, TypeSet
 
@@ -57,6 +57,11 @@ def test_words_that_nothing_matched_are_unknown_unless_they_are_common():
     ]
     assert doubted_names(log) == ["show"]
     assert 'never = ["show"]' in report_text(log, log, ["colour"])
+
+
+def test_a_match_that_tagging_ruled_out_is_doubted(tmp_path):
+    document = tagged("go green in navy", ("navy", "entry", 0.9))
+    assert doubted_names([with_ruled_out(document, TYPES, [shop(tmp_path / "kb")])]) == ["green"]
 
 
 def test_a_confident_answer_overrules_a_match_but_no_rule():

@@ -29,7 +29,7 @@ from spanlore.training.job import STARTER, find_parent, prepare_job, run_setting
 from spanlore.training.recipe_files import load_system
 from spanlore.training.schedule import Clock
 from spanlore.training.teaching import checks, report
-from spanlore.training.teaching.labelling import partly_labelled, revised
+from spanlore.training.teaching.labelling import partly_labelled, revised, with_ruled_out
 from spanlore.typeset.definitions import TypeSet
 from spanlore.typeset.kinds import sample_titles
 from spanlore.typeset.reading import TypesChoice, read_types
@@ -73,6 +73,7 @@ def teach(
     checks.check_enough(log)
     base, kbs = open_both(model and find_parent(parent).path, kb, has_types=True)
     first = _tagged(assemble(base, kbs, Hardware(threads=threads), types=asked), log)
+    first = [with_ruled_out(each, asked, kbs) for each in first]
     checks.check_matched(first, asked, kbs, len(examples))
 
     copies = min(max(int(_LABELLED_SHARE * len(log) / max(len(examples), 1)), 1), _MAX_COPIES)

@@ -9,10 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.text.document import Document, Entity, entities_of, offsets_of
 from spanlore.training.partial_labels import UNKNOWN, lies_in, touches
 from spanlore.typeset.definitions import TypeSet
-from spanlore.typeset.precedence import merged
+from spanlore.typeset.matching import find_matches
+from spanlore.typeset.precedence import merged, resolve
 from spanlore.typeset.rules import Rules
 
 # These were chosen on MIT's training sets, with their labels hidden from all but the scoring.
@@ -37,6 +39,14 @@ def score_of(entity: Entity) -> float:
 
 def is_sure(entity: Entity) -> bool:
     return score_of(entity) >= _SURE.get(entity.source or "model", 0)
+
+
+def with_ruled_out(tagged: Document, types: TypeSet, kbs: Sequence[KnowledgeBase]) -> Document:
+    """With each match that tagging left out altogether, as junk, so that the report can name it."""
+    spans = resolve(find_matches(tagged.words, kbs, types, tagged.lang))
+    matches = entities_of(tagged.text, offsets_of(tagged), spans)
+    junk = [replace(each, score=0.0) for each in matches if each.text.lower() not in types.never]
+    return replace(tagged, entities=merged(tagged.entities, junk))
 
 
 def revised(first: Document, answer: Document) -> Document:
