@@ -72,8 +72,8 @@ def test_entries_and_values_have_the_columns_of_the_csv(library):
     assert [name for name in frame.columns if name in header] == header
     assert list(frame["text"]) == ["501", "501"]
     assert (frame["entry_id"].to_list()[0], frame["entry_title"].to_list()[0]) == ("b1", "Five")
-    assert list(frame["source"]) == ["entry", "pattern"]
-    assert json.loads(frame["value"].to_list()[1]) == {"amount": 1}
+    assert list(frame["entity_source"]) == ["entry", "pattern"]
+    assert json.loads(frame["entity_value"].to_list()[1]) == {"amount": 1}
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,9 @@ _COLUMNS = {
     "score": ("float64", "Float64"),
     "entry_id": _TEXT,
     "entry_title": _TEXT,
-    "source": _TEXT,
-    "value": _TEXT,
+    "entity_source": _TEXT,
+    "entity_value": _TEXT,
+    "entry_score": ("float64", "Float64"),
 }
 
 
@@ -83,4 +84,4 @@ def _cells(text: str, entity: Entity) -> list[object]:
     entry = entity.entry[:2] if entity.entry else (None, None)
     value = json.dumps(entity.value) if isinstance(entity.value, dict) else entity.value
     span = [entity.text, entity.label, entity.start, entity.end, entity.score]
-    return [text, *span, *entry, entity.source or None, value]
+    return [text, *span, *entry, entity.source or None, value, entity.entry and entity.entry.score]
