@@ -12,12 +12,12 @@ def test_a_short_text_is_answered_between_the_windows_of_a_long_one(monkeypatch)
     model, encode = spanlore.load(kb=None, threads=1), OnnxBackend.encode
     lengths, started, answered = [], Event(), Event()
 
-    def watched(backend, ids):
-        lengths.append(len(ids[0]))
+    def watched(backend, inputs):
+        lengths.append(len(inputs[0]["ids"]))
         started.set()
         if min(lengths) > 20:  # The long text is slow until the short one has had its turn.
             answered.wait(0.5)
-        return encode(backend, ids)
+        return encode(backend, inputs)
 
     async def never():
         return False
