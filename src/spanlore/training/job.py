@@ -155,6 +155,8 @@ def system_from(
     fixed = {"encoder": member.encoder, **member.head.model_dump(include={"head", "hidden_size"})}
     if member.head.head == "open-span" and settings.get("head") == "word-span":
         settings = {**settings, "head": "open-span"}  # It is the same head with more outputs.
+    elif member.head.head == "word-span" and settings.get("mentions") and not keeps:
+        fixed["head"] = "open-span"  # The mentions train those further outputs.
     as_kept = _as_kept(member) if keeps else {}
     for key, value in (fixed | as_kept).items():
         if str(settings.get(key, value)).lower() != str(value).lower() or f"grid.{key}" in settings:
