@@ -127,3 +127,17 @@ def test_a_model_that_types_by_name_brings_its_own_labels_and_matches(kb):
     tagged = answer("teal navy today", "colour, date", kb, model=[("teal", "colour")], by_name=True)
     assert decided(tagged) == [("teal", "colour", "model"), ("today", "date", "pattern")]
     assert Plan(read_types("colour, date"), [], by_name=True).open_types.labels == ("colour",)
+
+
+def test_a_model_that_has_learnt_the_type_settles_a_match(kb):
+    def taught(text, *model):
+        found = [Entity(at := text.index(n), at + len(n), n, label, 0.9) for n, label in model]
+        plan = Plan(read_types("brand, colour, product type"), ["brand", "product type"])
+        return decided(Query(plan).answer(Document(text, found), [kb]))
+
+    longer = ("dining table", "product type")
+    assert taught("dining table", longer) == [(*longer, "model")]
+    assert taught("orange", ("orange", "brand")) == [("orange", "brand", "entry")]
+    assert taught("orange") == [("orange", "colour", "entry")]
+    assert taught("coffee table", ("table", "brand")) == [("coffee table", "product type", "entry")]
+    assert taught("peach lamp", ("peach lamp", "product type")) == [("peach", "colour", "entry")]

@@ -90,6 +90,8 @@ def prepare_job(
 
 
 def _default_recipe(settings: Mapping[str, Any]) -> str:
+    if settings.get("mentions"):
+        return "open"
     if not settings.get("start_from"):
         return "fast"
     return "keep" if load_system("adapt", settings).first.keep else "adapt"

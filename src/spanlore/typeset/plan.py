@@ -6,14 +6,21 @@ from dataclasses import dataclass, replace
 
 from spanlore.features.inputs import cut_sentences, visible_words
 from spanlore.knowledge.kb import KnowledgeBase
-from spanlore.text.document import Document, Entity, Span, entities_of
+from spanlore.text.document import Document, Entity, Span, entities_of, words_and_spans
 from spanlore.text.groups import group_of, has_groups
 from spanlore.text.words import Offsets
 from spanlore.typeset.checking import label_key
 from spanlore.typeset.definitions import TypeSet
 from spanlore.typeset.exact import EXACT_TYPES, find_exact
 from spanlore.typeset.matching import find_matches
-from spanlore.typeset.precedence import Stretches, longest_first, merged, resolve, stretches_of
+from spanlore.typeset.precedence import (
+    Stretches,
+    beside_model,
+    longest_first,
+    merged,
+    resolve,
+    stretches_of,
+)
 from spanlore.typeset.rules import Rules
 
 
@@ -117,13 +124,17 @@ class Query:
         names: list[Span] = []
         never: list[Span] = []
         entries: list[Span] = []
-        sentences = cut_sentences(document, words, []) if kbs or plan.rules.has_names else {}
-        for start, sentence in sentences.items():
+        if not (kbs or plan.rules.has_names):
+            return names, never, entries
+        guessed, known = tuple(plan.relabelled(document.entities)), set(plan.renamed.values())
+        _, guesses = words_and_spans(Document(document.text, guessed, word_offsets=words))
+        for start, sentence in cut_sentences(document, words, guesses).items():
             listed, barred = plan.rules.find_names(sentence.words)
             # A barred match must not push aside another one that it overlaps.
             is_barred = Stretches((span.first, span.last + 1) for span in barred).hold
             matches = find_matches(sentence.words, kbs, plan.types, sentence.lang)
-            resolved = resolve(each for each in matches if not is_barred(each.first, each.last + 1))
+            matches = [each for each in matches if not is_barred(each.first, each.last + 1)]
+            resolved = resolve(beside_model(matches, sentence.spans, known))
             for found, own in ((names, listed), (never, barred), (entries, resolved)):
                 found += [span.shifted(start) for span in own]
         return names, never, entries

@@ -5,7 +5,7 @@ model. An entity that overlaps one of a higher rank is left out.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -30,6 +30,23 @@ def resolve(matches: Iterable[Match]) -> list[Span]:
         if all(_holds(match, rival) for rival in rivals):
             owners.update(dict.fromkeys(own, match))
     return [as_span(match) for at, match in sorted(owners.items()) if at == match.first]
+
+
+def beside_model(
+    matches: Iterable[Match], guesses: Sequence[Span], known: Container[str]
+) -> list[Match]:
+    """The matches that a model's `guesses` leave, with those that it agrees with first.
+
+    A model that has learnt a type, which `known` says, can tell a name from part of a longer one.
+    """
+    longer = Stretches((each.first, each.last + 1) for each in guesses)
+    edges, agreed = {each[:2] for each in guesses}, {each[:3] for each in guesses}
+
+    def is_part(match: Match) -> bool:
+        return match[:2] not in edges and longer.hold(match.first, match.last + 1)
+
+    left = (each for each in matches if not (each.label in known and is_part(each)))
+    return sorted(left, key=lambda each: (each.first, each.last, each.label) not in agreed)
 
 
 def as_span(match: Match) -> Span:
