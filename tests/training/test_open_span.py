@@ -169,7 +169,7 @@ def test_it_trains_and_exports_from_xlm_r_with_no_knowledge(open_world, encoder,
 def test_mentions_teach_a_word_span_model_to_type_by_name(open_world, tmp_path, monkeypatch):
     monkeypatch.chdir(open_world.encoder.parent)  # A model keeps only the name of its encoder.
     toy.train(tmp_path / "old", open_world.encoder, epochs=1, export="none")
-    settings = SHORT | {"epochs": 1, "mentions": str(open_world.mentions)}
+    settings = SHORT | {"epochs": 1, "min_steps": 0, "mentions": str(open_world.mentions)}
     output, old = tmp_path / "new", tmp_path / "old"
     spanlore.train(
         open_toy.labelled(40), output=output, start_from=old, settings=settings, device="cpu"
