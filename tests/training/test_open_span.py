@@ -188,3 +188,11 @@ def test_mentions_too_few_to_teach_a_type_are_refused(open_world, tmp_path):
     write_mentions(world.mentions, MentionSet(open_toy.annotated(3), {}, []))
     with pytest.raises(SpanloreError, match="mentions"):
         open_toy.train(tmp_path / "new", world, **SHORT)
+
+
+def test_layers_keeps_the_first_layers_of_the_encoder(open_world, tmp_path):
+    open_toy.train(tmp_path / "one", open_world, **SHORT | {"layers": 1, "min_steps": 0})
+    folder = ModelFolder.open(tmp_path / "one")
+    assert len(load_network(folder, folder.manifest.member).encoder.model.encoder.layer) == 1
+    with pytest.raises(SpanloreError, match="Set layers to fewer"):
+        open_toy.train(tmp_path / "many", open_world, **SHORT | {"layers": 99})

@@ -69,6 +69,15 @@ class Encoder(nn.Module):
         """For training in bf16 on a CPU, where the fused kernel's backward pass is far slower."""
         self.model.set_attn_implementation("eager")
 
+    def keep_layers(self, count: int) -> None:
+        """Drop all but the first `count` layers."""
+        stack: Any = getattr(self.model, "encoder", None)
+        if not hasattr(stack, "layer"):
+            raise SpanloreError("The setting layers needs an encoder like BERT, MiniLM or XLM-R.")
+        if count > len(stack.layer):
+            raise SpanloreError(f"The encoder has {len(stack.layer)} layers. Set layers to fewer.")
+        stack.layer, self.model.config.num_hidden_layers = stack.layer[:count], count
+
     def freeze_embeddings(self) -> None:
         self.embeddings.requires_grad_(False)
 

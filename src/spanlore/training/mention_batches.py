@@ -31,7 +31,7 @@ def mention_batches(
     examples = []
     for sentence in islice(cycle(order), (epoch - 1) * count, epoch * count):
         sentence = _augmented(sentence, recipe, chance)
-        window, *more = windows(Sentence(sentence.words))
+        window, *more = windows(Sentence(sentence.words, (), sentence.lang))
         if not more:
             examples.append(Example(window, (), "", chance.random(), sentence))
     batches: list[list[Example]] = []
@@ -57,7 +57,7 @@ def _augmented(sentence: Annotated, recipe: Recipe, chance: random.Random) -> An
     words = sentence.words
     if chance.random() < _TYPOS * recipe.typos:
         spans = [Span(each.first, each.last, "") for each in sentence.mentions]
-        words = misspelt(Sentence(words, spans), chance).words
+        words = misspelt(Sentence(words, spans, sentence.lang), chance).words
     is_query = sentence.source == QUERIES and words[-1] != "."
     if chance.random() < (_UNCASED_QUERIES if is_query else recipe.uncased):
         words = recased(words, chance)

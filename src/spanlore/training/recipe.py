@@ -40,6 +40,7 @@ class Recipe(HeadSettings):
     variant: str | None = None
 
     encoder: str
+    layers: int = Field(0, ge=0)
     start_from: str = ""
     lowercase: bool | Literal["auto"] = "auto"
     special_tokens: bool = True

@@ -63,6 +63,8 @@ class Start:
         self.pretrained = Pretrained(self._parent.encoder, tokenizer, member.unknown_piece)
 
     def network(self, member: Member) -> MemberNetwork:
+        if self._recipe.layers:
+            self.pretrained.encoder.keep_layers(self._recipe.layers)
         if self._recipe.freeze_embeddings:
             self.pretrained.encoder.freeze_embeddings()
         if not self._recipe.attention_dropout:
@@ -231,7 +233,8 @@ def _loop(
         _retrieve(inputs, data)
     space = None
     if data.mentions:
-        is_own = recipe.freeze_tagger
+        # A model that types by name has embeddings of its own to keep.
+        is_own = recipe.freeze_tagger or start.named_labels is not None
         teacher = deepcopy(network.encoder) if is_own else load_pretrained(recipe.encoder).encoder
         space = TypeSpace(data.mentions, teacher.to(device), inputs.cutter)
     linker = data.knowledge.linker if data.knowledge else None

@@ -26,7 +26,7 @@ _PHRASES, _BATCH = 48, 256
 
 
 class TypeSpace:
-    """`teacher` embeds the types: the pretrained encoder, or the model's own if frozen."""
+    """`teacher` embeds the types: the pretrained encoder, or the parent's if it does so."""
 
     def __init__(self, mentions: MentionSet, teacher: Encoder, cutter: WindowCutter) -> None:
         lists = Counter(tuple(m.types) for each in mentions.sentences for m in each.mentions)

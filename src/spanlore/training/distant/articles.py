@@ -68,7 +68,7 @@ class ArticleReader:
         except BrokenMarkupError:
             return
         lines = [line for block in blocks for line in prose_lines(block.text)]
-        paragraphs = [_paragraph(line, site.lang) for line in lines]
+        paragraphs = [paragraph_with_links(line, site.lang) for line in lines]
         names: dict[tuple[str, ...], Types] = {}
         if lines and (bold := _BOLD.search(lines[0][:200])):
             title = page.title or bold[1]
@@ -216,7 +216,7 @@ _FUNCTION_WORDS = frozenset(
 )
 
 
-def _paragraph(line: str, lang: str) -> tuple[str, list[tuple[int, int, str]]]:
+def paragraph_with_links(line: str, lang: str) -> tuple[str, list[tuple[int, int, str]]]:
     """The clean text, and the start, end and title of each link."""
     titles = [match[1] for match in _LINK.finditer(line)]
     marked = _LINK.sub(rf"{_OPEN}\2{_CLOSE}", _MARKS.sub("", line))

@@ -160,7 +160,8 @@ def _annotated(document: Document, taxonomy: Taxonomy) -> Annotated:
     ]
     unknown = [at for s in spans if s.label == UNKNOWN for at in range(s.first, s.last + 1)]
     source = Path(document.origin.source).stem if document.origin else "labelled"
-    return Annotated(source, [document.text[a:b] for a, b in offsets], mentions, unknown)
+    words = [document.text[a:b] for a, b in offsets]
+    return Annotated(source, words, mentions, unknown, lang=document.lang)
 
 
 def _with_labels(sentence: Annotated, label_map: LabelMap) -> Annotated:

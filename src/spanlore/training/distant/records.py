@@ -53,6 +53,7 @@ class Annotated(NamedTuple):
     mentions: Sequence[Mention]
     unknown: Sequence[int] = ()
     nouns: Sequence[Sequence[int]] = ()
+    lang: str | None = None
 
 
 class MentionSet(NamedTuple):
