@@ -71,3 +71,10 @@ def test_a_saved_pipeline_loads_elsewhere_and_runs_in_processes(tmp_path):
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
     assert run.stdout.strip() == "[(the beatles,), ()]", run.stderr
+
+
+def test_the_setting_lang_goes_before_the_pipelines_language():
+    def day(**config):
+        return pipeline(kb=None, types="date", **config)("3/4/2026").ents[0]._.spanlore_value
+
+    assert (day(lang="en-US"), day(lang="fr")) == ("2026-03-04", "2026-04-03")

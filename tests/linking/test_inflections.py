@@ -104,11 +104,11 @@ def test_the_included_pack_needs_no_new_keys(lang, name, title):
 
 
 def test_only_the_language_of_the_text_itself_brings_its_endings(base):
-    ner = spanlore.load(kb=base.path)
-    (stage,) = ner._stages
+    ner = spanlore.load("starter", kb=base.path)
+    (stage,) = ner._model.for_lang("de").stages
     (tagger,) = stage.taggers
     german = replace(tagger.inputs, context=tagger.inputs.context.model_copy(update={"lang": "de"}))
-    ner._stages = [replace(stage, taggers=[replace(tagger, inputs=german)])]
+    ner._model.for_lang("de").stages = [replace(stage, taggers=[replace(tagger, inputs=german)])]
     (link,) = ner.link(Document("Ulms Mitte", meta={"lang": "de"}), [(0, 4)])
     assert link.title == "Ulm"
     assert ner.link("Ulms Mitte", [(0, 4)]) == [None]

@@ -83,3 +83,16 @@ def test_an_edit_counts_at_once_and_a_broken_one_is_logged_once(model, file):
         log = served.stop()
     assert log.count("types.toml:2: ") == 1
     assert "secret" not in log
+
+
+def test_requests_that_come_together_keep_their_own_language(served):
+    def day(lang):
+        (document,) = served.tag("3/4/2026", types=["date"], lang=lang)
+        return document["lang"], document["entities"][0]["value"]
+
+    with ThreadPoolExecutor(8) as pool:
+        days = list(pool.map(day, ["en-US", "fr"] * 10))
+    assert days == [("en-US", "2026-03-04"), ("fr", "2026-04-03")] * 10
+    assert served.tag("wie wird das wetter morgen", lang="auto")[0]["lang"] == "de"
+    answer = served.ask("/v1/tag", json.dumps({"texts": ["a"], "lang": "german"}))
+    assert (answer.status, "is no language code" in answer.text) == (422, True)

@@ -84,7 +84,7 @@ def test_a_label_is_the_type_as_the_user_wrote_it(ner):
 
 def fits(ner, types, names):
     """[names, types]: the log odds before the decoder, for each name in a sentence."""
-    (tagger,) = ner._stages[0].taggers
+    (tagger,) = ner._model.for_lang(None).stages[0].taggers
     windows = [tagger.inputs.windows(Sentence(["here", "is", name]))[0] for name in names]
     proposals = tagger.run(windows, None, lambda steps: steps.proposals)
     vectors = np.concatenate([each.span_vectors(each.rows_of(2, 2)) for each in proposals])

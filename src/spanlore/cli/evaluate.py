@@ -26,6 +26,7 @@ def evaluate(
         Path | None, Option(metavar="FILE", help="A labelled file, or one tag a line.")
     ] = None,
     model: options.Model = None,
+    lang: options.Lang = None,
     kb: options.Knowledge = None,
     no_kb: options.NoKnowledge = False,
     types: options.Types = None,
@@ -59,8 +60,10 @@ def evaluate(
 
     if predictions and (model or (kb and not report and not errors)):
         raise SpanloreError("There are both --predictions and --model or --kb. Give one of them.")
-    if predictions and (types is not None or fast):
-        raise SpanloreError("--types and --fast are for a model. Leave them or --predictions out.")
+    if predictions and (types is not None or fast or lang):
+        raise SpanloreError(
+            "--types and --fast are for a model, as is --lang. Leave them or --predictions out."
+        )
     for flag, output in (("--report", report), ("--errors", errors)):
         for source in (gold, predictions, against):
             protect_input(source, output, flag)
@@ -81,13 +84,17 @@ def evaluate(
     else:
         from spanlore.render.terminal import counted
         from spanlore.runtime.evaluating import with_gold_labels
-        from spanlore.runtime.loading import Hardware, assemble, open_both
+        from spanlore.runtime.loading import Hardware, load_model, open_both
+        from spanlore.runtime.recognizer import Recognizer
         from spanlore.typeset.reading import read_types
 
         asked = None if types is None else read_types(types)
-        folder, kbs = open_both(model, choice, has_types=asked is not None)
+        folder, kbs = open_both(model, choice, has_types=asked is not None, lang=lang)
         hardware = Hardware(device, threads, memory, fast)
-        recognizer = assemble(folder, kbs, hardware, types=asked, today=today, region=region)
+        loaded = load_model(folder, hardware, by_language=model is None)
+        recognizer = Recognizer(
+            folder.manifest, loaded, kbs, lang=lang, types=asked, today=today, region=region
+        )
         predicted = list(counted("Tagging", recognizer.tag_many(documents), len(documents)))
         if asked:
             predicted = with_gold_labels(predicted, documents, asked)
@@ -102,7 +109,7 @@ def evaluate(
     if report:
         from spanlore.render.report import report_lines
 
-        title = f"{Path(predictions or model or 'The starter').name} on {gold.name}"
+        title = f"{Path(predictions or model or 'Spanlore').name} on {gold.name}"
         write_chunks(report_lines(title, scores, list(outcomes(documents, predicted)), kbs), report)
         logger.info("Wrote %s.", report)
     if errors:

@@ -13,8 +13,14 @@ from spanlore.storage.source import Quoting as QuotingMode
 Model = Annotated[
     str | None,
     Option(
-        metavar="DIR", help="A model folder or Hugging Face repository.  [default: the starter]"
+        metavar="DIR",
+        help="A model folder, a Hugging Face repository, 'starter' or 'multilingual'.  "
+        "[default: by the language]",
     ),
+]
+Lang = Annotated[
+    str | None,
+    Option(metavar="CODE", help="The language of texts that name none, such as de, or auto."),
 ]
 Knowledge = Annotated[
     list[Path] | None,
@@ -73,7 +79,7 @@ Recipe = Annotated[
 ]
 StartFrom = Annotated[
     str | None,
-    Option("--from", metavar="MODEL", help="A model or 'starter', to train further with 'adapt'."),
+    Option("--from", metavar="MODEL", help="A model, 'starter' or 'multilingual' to go on from."),
 ]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a recipe's setting.")

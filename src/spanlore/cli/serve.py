@@ -14,6 +14,7 @@ _TOKEN = "SPANLORE_TOKEN"
 
 def serve(
     model: options.Model = None,
+    lang: options.Lang = None,
     kb: options.Knowledge = None,
     no_kb: options.NoKnowledge = False,
     types: options.Types = None,
@@ -31,7 +32,7 @@ def serve(
     memory: options.Memory = None,
 ) -> None:
     """Tag over HTTP, with a page to try it."""
-    from spanlore.runtime.loading import Hardware, open_both
+    from spanlore.runtime.loading import Hardware, load_model, open_both
 
     token = os.environ.get(_TOKEN) if token is None else token
     if token is not None and not (token := token.strip()):
@@ -41,7 +42,9 @@ def serve(
         from spanlore.serving.server import run
         from spanlore.serving.service import Service
     knowledge = knowledge_choice(kb, no_kb)
-    folder, kbs = open_both(model, knowledge, has_types=types is not None)
-    hardware = Hardware(device, threads, memory, fast)
-    service = Service(folder, kbs, hardware, types=types, today=today, region=region)
+    folder, kbs = open_both(model, knowledge, has_types=types is not None, lang=lang)
+    loaded = load_model(folder, Hardware(device, threads, memory, fast), by_language=model is None)
+    service = Service(
+        folder.manifest, loaded, kbs, lang=lang, types=types, today=today, region=region
+    )
     run(make_app(service, token=token, queue=queue), host, port, has_token=token is not None)

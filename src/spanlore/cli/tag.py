@@ -31,6 +31,7 @@ def tag(
         Path | None, Option(metavar="FILE|-", help="A file of texts, or a folder.")
     ] = None,
     model: options.Model = None,
+    lang: options.Lang = None,
     kb: options.Knowledge = None,
     no_kb: options.NoKnowledge = False,
     types: options.Types = None,
@@ -91,7 +92,7 @@ def tag(
     loading = partial(load, model, kb=knowledge, device=device, threads=threads, memory=memory)
     # The types are read here, so that all workers of a cluster get the same ones.
     asked = None if types is None else read_types(types)
-    loading = partial(loading, types=asked, today=today, region=region, fast=fast)
+    loading = partial(loading, lang=lang, types=asked, today=today, region=region, fast=fast)
     send = partial(_write, kind=kind, output=output, stdout=sys.stdout)
     if cluster:
         with tagging_on(cluster, parts, loading, choices) as tagged:

@@ -22,6 +22,7 @@ def teach(
     output: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     kb: options.Knowledge = None,
     model: options.Model = None,
+    lang: options.Lang = None,
     labelled: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Labelled examples. May be repeated.")
     ] = None,
@@ -50,6 +51,7 @@ def teach(
             output=output,
             kb=kb or True,
             model=model,
+            lang=lang,
             labelled=read_labelled(labelled or [], None, encoding, None),
             dev=read_labelled(dev, None, encoding, None) if dev else None,
             minutes=minutes,

@@ -34,6 +34,7 @@ class Component:
     today: str | None = None
     region: str | None = None
     fast: bool = False
+    lang: str | None = None
 
     @cached_property
     def recognizer(self) -> "Recognizer":
@@ -44,6 +45,7 @@ class Component:
         return load(
             self.model,
             kb=self.kb,
+            lang=self.lang,
             types=self.types,
             today=self.today,
             region=self.region,
@@ -57,7 +59,9 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
-            texts = [Document(doc.text, meta={"lang": _language(doc)}) for doc in batch]
+            texts = [
+                Document(doc.text, meta={"lang": self.lang or _language(doc)}) for doc in batch
+            ]
             yield from map(self._annotated, batch, self.tag(texts))
 
     def tag(self, texts: Iterable[Document]) -> Iterator[Document]:
@@ -99,6 +103,7 @@ def make_component(
     today: str | None,
     region: str | None,
     fast: bool,
+    lang: str | None,
 ) -> Component:
     component = Component(
         name,
@@ -114,6 +119,7 @@ def make_component(
         today,
         region,
         fast,
+        lang,
     )
     component.tag([])  # A wrong folder or type shows now, not at the first text.
     return component

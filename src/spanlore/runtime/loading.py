@@ -13,7 +13,9 @@ from spanlore.errors import SpanloreError, first_line, needs_extra
 from spanlore.knowledge.kb import INCLUDED, KnowledgeBase
 from spanlore.runtime.asking import Day
 from spanlore.runtime.folder import CHECKPOINT, MANIFEST, ModelFolder
+from spanlore.runtime.languages import AUTO, checked_lang, is_english
 from spanlore.runtime.manifest import Member
+from spanlore.runtime.models import IncludedModels, Model
 from spanlore.runtime.onnx_backend import OnnxBackend
 from spanlore.runtime.pipeline import Backend
 from spanlore.runtime.recognizer import Recognizer
@@ -22,6 +24,7 @@ from spanlore.typeset.reading import TypesChoice, read_types
 from spanlore.workers import usable_memory
 
 STARTER = Path(__file__).parent.parent / "starter"
+MULTILINGUAL = STARTER.with_name("multilingual")
 # One knowledge base or several. `True` leaves it to the model, and `None` or `False` means none.
 KnowledgeChoice = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | bool | None
 
@@ -52,6 +55,7 @@ def load(
     model: str | os.PathLike[str] | None = None,
     *,
     kb: KnowledgeChoice = True,
+    lang: str | None = None,
     types: TypesChoice | None = None,
     today: Day | None = None,
     region: str | None = None,
@@ -60,13 +64,14 @@ def load(
     threads: int | None = None,
     memory: float | None = None,
 ) -> Recognizer:
-    """Load a model folder, a Hugging Face repository, or by default the English starter.
+    """Load a model folder, a Hugging Face repository, `"starter"` or `"multilingual"`.
 
-    A repository may name a branch, tag or commit, as in `team/tagger@v2`.
+    By default, the starter reads English and text that names no language, and the multilingual
+    model reads the rest. A repository may name a branch, tag or commit, as in `team/tagger@v2`.
     `kb` is a knowledge folder, a pack, `"builtin"` for the included pack, a list of those in which
-    earlier ones win ties, or `None`. By default the starter has the included pack, and any other
-    model has none. A model can use other knowledge than it was trained with.
-    `types`, `today` and `region` are the defaults for the recogniser's methods.
+    earlier ones win ties, or `None`. By default the included models have the included pack, and
+    any other has none. A model can use other knowledge than it was trained with.
+    `lang`, `types`, `today` and `region` are the defaults for the recogniser's methods.
     With `fast`, a model that has an early exit leaves out its last layers.
     On `cpu`, an exported model runs with ONNX Runtime on `threads` cores, by default all.
     On `cuda` or `cuda:N`, and for a model that was not exported, PyTorch runs it.
@@ -75,19 +80,27 @@ def load(
     """
     hardware = Hardware(device, threads, memory, fast)
     asked = None if types is None else read_types(types)  # A mistake shows before the model loads.
-    folder, kbs = open_both(model, kb, has_types=asked is not None)
-    return assemble(folder, kbs, hardware, types=asked, today=today, region=region)
+    folder, kbs = open_both(model, kb, has_types=asked is not None, lang=lang)
+    loaded = load_model(folder, hardware, by_language=model is None)
+    return Recognizer(
+        folder.manifest, loaded, kbs, lang=lang, types=asked, today=today, region=region
+    )
 
 
 def open_both(
-    model: str | os.PathLike[str] | None, kb: KnowledgeChoice, *, has_types: bool = False
+    model: str | os.PathLike[str] | None,
+    kb: KnowledgeChoice,
+    *,
+    has_types: bool = False,
+    lang: str | None = None,
 ) -> tuple[ModelFolder, list[KnowledgeBase]]:
     """A whole model's folder, and the knowledge bases. Any model can use their kinds as types."""
-    folder = find_model(model)
+    is_foreign = checked_lang(lang) != AUTO and not is_english(lang) and MULTILINGUAL.exists()
+    folder = find_model(MULTILINGUAL if model is None and is_foreign else model)
     manifest = folder.manifest
     if manifest.stages[0].members[0].takes_spans:
         raise SpanloreError(f"{folder.path} is only a second stage. Name the whole model's folder.")
-    kb = INCLUDED if kb is True and model is None else kb
+    kb = INCLUDED if kb is True and included_path(model) else kb
     kbs = open_knowledge(kb, "This model", is_needed=manifest.needs_knowledge)
     if kbs and not (has_types or manifest.needs_knowledge or manifest.reads_vectors):
         logger.warning(
@@ -103,20 +116,27 @@ def assemble(
     hardware: Hardware,
     *,
     types: TypesChoice | None = None,
-    today: Day | None = None,
-    region: str | None = None,
 ) -> Recognizer:
     """The recogniser of an opened model and its knowledge."""
-    stages, takes_turns = load_stages(folder, hardware)
-    return Recognizer(
-        folder.manifest,
-        stages,
-        kbs,
-        takes_turns=takes_turns,
-        types=types,
-        today=today,
-        region=region,
-    )
+    return Recognizer(folder.manifest, load_model(folder, hardware), kbs, types=types)
+
+
+def load_model(
+    folder: ModelFolder, hardware: Hardware, *, by_language: bool = False
+) -> Model | IncludedModels:
+    """`by_language`, the folder is an included model's, and the other stands by for its texts."""
+
+    def loaded(own: ModelFolder) -> Model:
+        stages, takes_turns = load_stages(own, hardware)
+        return Model(own.manifest, stages, takes_turns=takes_turns)
+
+    def loader(path: Path) -> Callable[[], Model]:
+        return lambda: first if path == folder.path else loaded(find_model(path))
+
+    first = loaded(folder)
+    if by_language and MULTILINGUAL.exists():
+        return IncludedModels(loader(STARTER), loader(MULTILINGUAL))
+    return IncludedModels(None, loader(MULTILINGUAL)) if folder.path == MULTILINGUAL else first
 
 
 def open_knowledge(kb: KnowledgeChoice, user: str, *, is_needed: bool) -> list[KnowledgeBase]:
@@ -140,8 +160,16 @@ def open_knowledge(kb: KnowledgeChoice, user: str, *, is_needed: bool) -> list[K
     return kbs
 
 
+def included_path(model: str | os.PathLike[str] | None) -> Path | None:
+    """Where the included model of this name is. A user's model folder of that name comes first."""
+    paths = {None: STARTER, STARTER.name: STARTER, MULTILINGUAL.name: MULTILINGUAL}
+    name = None if model is None else os.fspath(model)
+    is_users = name and any(Path(name, each).exists() for each in (MANIFEST, CHECKPOINT))
+    return None if is_users else paths.get(name)
+
+
 def find_model(model: str | os.PathLike[str] | None) -> ModelFolder:
-    path = STARTER if model is None else Path(model)
+    path = included_path(model) or Path(model or "")
     is_name = isinstance(model, str) and _REPOSITORY.fullmatch(model)
     # "runs/en" beside a folder "runs" is a mistyped path, and is not sent to the Hub.
     if is_name and not Path(path.parts[0]).exists():

@@ -8,11 +8,12 @@ from spanlore.corpus.records import Record
 from spanlore.errors import SpanloreError
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.runtime.asking import Day, Planner, checked_query, day_of
+from spanlore.runtime.languages import checked_lang, with_detected, with_lang
 from spanlore.runtime.linking import Stretch, link_spans
-from spanlore.runtime.manifest import Curve, Manifest
+from spanlore.runtime.manifest import Manifest
+from spanlore.runtime.models import IncludedModels, Model
 from spanlore.runtime.selection import Selection
-from spanlore.runtime.taggers import Ensemble, Knowledge, tag_documents
-from spanlore.runtime.type_vectors import TypeEmbedder
+from spanlore.runtime.taggers import Knowledge
 from spanlore.text.document import Document, Entity, Link
 from spanlore.typeset.definitions import TypeSet
 from spanlore.typeset.plan import Plan, Query
@@ -28,7 +29,8 @@ class Recognizer:
 
     Each method finds the model's own `labels`, or else the `types` given to it or to `load`: names,
     a dict of descriptions or tables, or a file's path. `today` and `region` settle the values of
-    dates and amounts among them.
+    dates and amounts among them. `lang` is the language of texts that name none: a code, or `auto`
+    to detect it. If no model was named, the language chooses between the two included ones.
 
     With `coarse`, the model's own types become the six MultiCoNER groups. Entities are left out if
     they score under `threshold`, or are of no type or group in `only`. An entry comes with up to
@@ -40,21 +42,18 @@ class Recognizer:
     def __init__(
         self,
         manifest: Manifest,
-        stages: Sequence[Ensemble],
+        model: Model | IncludedModels,
         kbs: Sequence[KnowledgeBase] = (),
         *,
-        takes_turns: bool = False,
+        lang: str | None = None,
         types: TypesChoice | None = None,
         today: Day | None = None,
         region: str | None = None,
     ) -> None:
         self.labels = tuple(manifest.labels)
-        self._calibration, self._links = manifest.calibration, manifest.reads_vectors
-        self._reads_knowledge = manifest.reads_vectors or manifest.needs_knowledge
-        self._stages = stages
+        self._model, self._links, self._lang = model, manifest.reads_vectors, checked_lang(lang)
         self._knowledge = Knowledge(kbs) if kbs else None
-        self._batch_size = _TURN_SIZE if takes_turns else _BATCH_SIZE
-        self._embedder = TypeEmbedder(stages[0].taggers[0]) if manifest.reads_types else None
+        self._batch_size = _TURN_SIZE if model.takes_turns else _BATCH_SIZE
         self._planner = Planner(self.labels, by_name=manifest.reads_types)
         self._today, self._region = day_of(today), region
         self._default_plan = None if types is None else self._plan(read_types(types))
@@ -64,6 +63,7 @@ class Recognizer:
         self,
         text: str | Document,
         *,
+        lang: str | None = None,
         types: TypesChoice | None = None,
         today: Day | None = None,
         region: str | None = None,
@@ -75,12 +75,13 @@ class Recognizer:
         """Tag one text. A `Document` keeps its id, its other keys and its words."""
         query = self._query(types, today, region)
         select = Selection(self.labels, coarse, threshold, only, other_entries, query)
-        return select(self._tag_batch(list(as_documents([text], labelled=False)), query)[0])
+        return select(self._tag_batch(list(self._documents([text], lang)), query)[0])
 
     def tag_words(
         self,
         words: Sequence[str],
         *,
+        lang: str | None = None,
         types: TypesChoice | None = None,
         today: Day | None = None,
         region: str | None = None,
@@ -94,6 +95,7 @@ class Recognizer:
             raise TypeError("tag_words takes a list of strings. For one string, use tag.")
         return self.tag(
             Document.from_words(words),
+            lang=lang,
             types=types,
             today=today,
             region=region,
@@ -107,6 +109,7 @@ class Recognizer:
         self,
         texts: Iterable[str | Document | Record],
         *,
+        lang: str | None = None,
         types: TypesChoice | None = None,
         today: Day | None = None,
         region: str | None = None,
@@ -124,18 +127,24 @@ class Recognizer:
             raise TypeError("tag_many takes many texts. For one string, use tag.")
         query = self._query(types, today, region)
         select = Selection(self.labels, coarse, threshold, only, other_entries, query)
-        batches = _batches(as_documents(texts, labelled=False), batch_size or self._batch_size)
+        batches = _batches(self._documents(texts, lang), batch_size or self._batch_size)
         return (select(each) for batch in batches for each in self._tag_batch(batch, query))
 
     def link(
-        self, text: str | Document, spans: Iterable[Stretch], *, other_entries: int = 0
+        self,
+        text: str | Document,
+        spans: Iterable[Stretch],
+        *,
+        lang: str | None = None,
+        other_entries: int = 0,
     ) -> list[Link | None]:
         """The likeliest entry for each span of the text, or `None` if no entry has its name.
 
         A span is an `Entity`, or its start and exclusive end in characters. An entry's `score` may
         be low, if the thing that is meant seems to be missing from the knowledge.
         """
-        stage = self._stages[0].taggers
+        (document,) = map(with_detected, self._documents([text], lang))
+        stage = self._model.for_lang(document.lang).stages[0].taggers
         tagger = next((each for each in stage if each.inputs.context.is_vectors), None)
         if not tagger or not self._knowledge:
             raise SpanloreError(
@@ -145,9 +154,14 @@ class Recognizer:
         if other_entries < 0:
             raise SpanloreError(f"{other_entries} other entries cannot be shown. Give 0 or more.")
         knowledge = self._knowledge = self._knowledge.renewed()
-        (document,) = as_documents([text], labelled=False)
         links = link_spans(document, spans, tagger, knowledge)
         return [link and link._replace(others=link.others[:other_entries]) for link in links]
+
+    def _documents(
+        self, texts: Iterable[str | Document | Record], lang: str | None
+    ) -> Iterator[Document]:
+        lang = checked_lang(lang) or self._lang
+        return (with_lang(each, lang) for each in as_documents(texts, labelled=False))
 
     def _query(
         self, types: TypesChoice | None, today: Day | None, region: str | None
@@ -164,11 +178,11 @@ class Recognizer:
     def _tag_batch(self, documents: Sequence[Document], query: Query | None) -> list[Document]:
         """Calibrated entities with all their runners-up, for a `Selection` to choose from."""
         knowledge = self._knowledge = self._knowledge and self._knowledge.renewed()
-        kbs = knowledge.kbs if knowledge else ()
+        kbs, documents = knowledge.kbs if knowledge else (), list(map(with_detected, documents))
         if query and not query.plan.needs_model:
             tagged = [replace(each, entities=()) for each in documents]
         else:
-            tagged = self._predict(documents, knowledge, query)
+            tagged = self._model.predict(documents, knowledge, query)
         if query:
             tagged = [query.answer(each, kbs) for each in tagged]
         if (kbs and self._links) or (query and any(kb.catalogue for kb in kbs)):
@@ -177,42 +191,9 @@ class Recognizer:
             ]
         return tagged
 
-    def _predict(
-        self, documents: Sequence[Document], knowledge: Knowledge | None, query: Query | None
-    ) -> list[Document]:
-        """The model's entities with calibrated scores. This is the only place that runs it."""
-        kbs, asked = knowledge.kbs if knowledge else (), None
-        if query and self._embedder and query.plan.open_types.types:
-            asked = self._embedder.asked(query.plan.open_types, kbs)
-        knowledge = knowledge if self._reads_knowledge else None
-        tagged = tag_documents(documents, self._stages, knowledge, asked)
-        curves, is_informed = self._calibration, knowledge and knowledge.has_encyclopaedia
-
-        def finished(entity: Entity) -> Entity:
-            if curves and not (asked and entity.label in asked.types.labels):
-                entity = _calibrated(entity, curves.informed if is_informed else curves.plain)
-            return replace(entity, source="") if entity.source and not query else entity
-
-        return [replace(each, entities=tuple(map(finished, each.entities))) for each in tagged]
-
 
 def _looked_up(entity: Entity) -> Entity:
     return replace(entity, is_looked_up=True)
-
-
-def _calibrated(entity: Entity, curve: Curve) -> Entity:
-    """The runners-up keep their shares of what the new score leaves.
-
-    Where that would bring the first of them up to the winner, they all grow less.
-    """
-    if not entity.score:
-        return entity
-    score = curve(entity.score)
-    scale = (1 - score) / max(1 - entity.score, 1e-6)
-    if entity.alternatives and (second := entity.alternatives[0][1]):
-        scale = min(scale, (score / entity.score + score / second) / 2)
-    others = tuple((label, scale * each) for label, each in entity.alternatives)
-    return replace(entity, score=score, alternatives=others)
 
 
 def _batches(documents: Iterable[Document], size: int) -> Iterator[list[Document]]:

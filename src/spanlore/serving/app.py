@@ -67,9 +67,10 @@ def _guarded(service: Service, metrics: Metrics) -> APIRouter:
         try:
             query = await run_in_threadpool(service.query, body) if has_types else None
             recognizer, select = service.recognizer(body), service.selection(body, query)
+            lang = service.lang(body)
         except SpanloreError as error:
             raise HTTPException(422, str(error).encode(errors="replace").decode()) from None
-        documents = await batcher.tag(recognizer, body.texts, request.is_disconnected, query)
+        documents = await batcher.tag(recognizer, body.texts, request.is_disconnected, query, lang)
         metrics.texts.inc(len(documents))
         records = service.records(list(map(select, documents)), body)
         return JSONResponse({"documents": records})

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from spanlore.runtime.languages import with_lang
 from spanlore.runtime.recognizer import Recognizer
 from spanlore.text.document import Document
 from spanlore.typeset.plan import Query
@@ -20,6 +21,7 @@ class _Turn:
     recognizer: Recognizer
     query: Query | None
     texts: Sequence[str]
+    lang: str | None
     tagged: asyncio.Future[list[Document]] = field(default_factory=asyncio.Future)
 
     def is_like(self, other: "_Turn") -> bool:
@@ -46,12 +48,13 @@ class Batcher:
         texts: Sequence[str],
         is_given_up: Callable[[], Awaitable[bool]],
         query: Query | None = None,
+        lang: str | None = None,
     ) -> list[Document]:
         """Fewer documents than texts, if the request `is_given_up` on the way."""
         documents: list[Document] = []
         while len(documents) < len(texts) and not (documents and await is_given_up()):
             rest = texts[len(documents) : len(documents) + _BATCH_TEXTS]
-            self._waiting.append(turn := _Turn(recognizer, query, _fitting(rest)))
+            self._waiting.append(turn := _Turn(recognizer, query, _fitting(rest), lang))
             if self._worker is None or self._worker.done():
                 self._worker = asyncio.create_task(self._work())
             documents += await turn.tagged
@@ -98,5 +101,5 @@ def _fitting(texts: Sequence[str]) -> Sequence[str]:
 
 def _tagged(turns: Sequence[_Turn]) -> list[Document]:
     """Each request makes its own selection afterwards."""
-    documents = [Document(text) for turn in turns for text in turn.texts]
+    documents = [with_lang(Document(text), turn.lang) for turn in turns for text in turn.texts]
     return turns[0].recognizer._tag_batch(documents, turns[0].query)

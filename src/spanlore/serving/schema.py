@@ -18,6 +18,9 @@ class TagRequest(BaseModel):
     texts: list[Annotated[str, Field(max_length=MAX_TEXT)]] = Field(
         max_length=MAX_TEXTS, fail_fast=True, examples=[["hey jude by the beatles"]]
     )
+    lang: str | None = Field(
+        default=None, max_length=40, description="A language's code, or `auto` for each text's own."
+    )
     types: Any = Field(
         default=None,
         description="The types to find, in place of the server's: names in a list or parted by "
@@ -75,6 +78,7 @@ class Document(BaseModel):
     id: str = Field(description="The text's position, from 1.")
     text: str
     entities: list[Entity]
+    lang: str = Field(default="", description="With `lang`: the one given or detected.")
     html: str = Field(default="", description="With `html`.")
 
 

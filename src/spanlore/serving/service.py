@@ -7,8 +7,9 @@ from typing import Any
 from spanlore.errors import SpanloreError
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.runtime.asking import Day, checked_query, day_of
-from spanlore.runtime.folder import ModelFolder
-from spanlore.runtime.loading import Hardware, load_stages
+from spanlore.runtime.languages import checked_lang
+from spanlore.runtime.manifest import Manifest
+from spanlore.runtime.models import IncludedModels, Model
 from spanlore.runtime.recognizer import Recognizer
 from spanlore.runtime.selection import Selection
 from spanlore.serving import schema
@@ -27,20 +28,20 @@ class Service:
 
     def __init__(
         self,
-        folder: ModelFolder,
+        manifest: Manifest,
+        model: Model | IncludedModels,
         kbs: Sequence[KnowledgeBase],
-        hardware: Hardware,
         *,
+        lang: str | None = None,
         types: TypesChoice | None = None,
         today: Day | None = None,
         region: str | None = None,
     ) -> None:
-        self._manifest, self._kbs = folder.manifest, kbs
-        stages, takes_turns = load_stages(folder, hardware)
-        if takes_turns:
+        self._manifest, self._kbs, self._lang = manifest, kbs, checked_lang(lang)
+        if model.takes_turns:
             logger.warning("Members load anew for each batch, which is slow. Raise --memory.")
-        self._informed = Recognizer(folder.manifest, stages, kbs)
-        self._plain = Recognizer(folder.manifest, stages) if kbs else self._informed
+        self._informed = Recognizer(manifest, model, kbs)
+        self._plain = Recognizer(manifest, model) if kbs else self._informed
         self._types = None if types is None else WatchedTypes(types, self._informed._plan)
         self._today, self._region = day_of(today), region
         self.query(schema.TagRequest(texts=[]))  # A mistake in the defaults shows now.
@@ -55,6 +56,10 @@ class Service:
         if not request.knowledge and self._manifest.needs_knowledge:
             raise SpanloreError("This model cannot tag without knowledge. Leave 'knowledge' out.")
         return self._informed if request.knowledge else self._plain
+
+    def lang(self, request: schema.TagRequest) -> str | None:
+        """The language of a request's texts, or else the server's."""
+        return checked_lang(request.lang) or self._lang
 
     def has_types(self, request: schema.TagRequest) -> bool:
         """Whether a request is for other types than the model's own."""

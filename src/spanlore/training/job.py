@@ -21,7 +21,6 @@ from spanlore.training.distant.records import read_mentions
 from spanlore.training.recipe import System
 from spanlore.training.recipe_files import load_system
 
-STARTER = "starter"
 _CACHED_NAMES = 200_000  # Typos bring new names in every epoch.
 _EARLY_EXIT = 0.25  # The share of batches that keep a model's early exit as it was.
 _LISTED_LABELS = 5
@@ -143,7 +142,7 @@ def warn_of_losses(job: Job) -> None:
 
 
 def find_parent(name: str) -> ModelFolder:
-    folder = find_model(None if name == STARTER and not Path(name).exists() else name)
+    folder = find_model(name)
     if len(folder.manifest.members) > 1 or folder.manifest.member.takes_spans:
         raise SpanloreError(f"{name} has several members. Give --from a single tagger.")
     return folder

@@ -45,14 +45,14 @@ function refusalOf({ status, ok, headers }, detail, token) {
 }
 
 /** The body of a request to tag the lines. */
-export function requestFor(lines, knowledge, types) {
-  return { texts: lines.map((line) => line.text), types, knowledge, explain: true, html: true };
+export function requestFor(lines, knowledge, choices) {
+  return { texts: lines.map((line) => line.text), ...choices, knowledge, explain: true, html: true };
 }
 
 /** Throws a problem that names the first line to pass one of the server's limits. */
-export function checkLimits(lines, types, limits) {
+export function checkLimits(lines, choices, limits) {
   const sizeOf = (value) => utf8.encode(JSON.stringify(value)).length;
-  let bytes = sizeOf(requestFor([], false, types));
+  let bytes = sizeOf(requestFor([], false, choices));
   for (const [at, { number, text }] of lines.entries()) {
     const refuse = (reason) => {
       throw new Problem(`Line ${figure(number)} ${reason}`, { line: number });

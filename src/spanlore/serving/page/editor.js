@@ -1,9 +1,13 @@
-// The boxes for text and types. They survive a reload, and text that an example replaced comes back.
+// The boxes for text, types and language. They survive a reload, and text that an example replaced comes back.
 
 const box = document.querySelector("#text");
 const types = document.querySelector("#types");
+const lang = document.querySelector("#lang");
 const undo = document.querySelector("#undo");
 const examples = [...document.querySelectorAll("#examples [data-text]")];
+const sentences = [...lang.options].map((option) => option.dataset.example).filter(Boolean);
+document.querySelector("#twelve").dataset.text = sentences.join("\n");
+const isOwn = (text) => text.trim() && !sentences.includes(text) && !examples.some((each) => each.dataset.text === text);
 
 // Storage can be full or forbidden. The page then still works, but forgets on a reload.
 function remember(key, text) {
@@ -29,12 +33,14 @@ export function startEditor(onChange) {
   };
   const changed = (isTyped) => {
     remember("text", box.value);
+    remember("lang", lang.value);
     onChange(isTyped);
   };
   for (const example of examples) {
     example.onclick = () => {
-      if (box.value.trim() && !examples.some((each) => each.dataset.text === box.value)) keep(box.value);
+      if (isOwn(box.value)) keep(box.value);
       box.value = example.dataset.text;
+      lang.value = example.dataset.lang ?? "";
       changed(false);
     };
   }
@@ -44,6 +50,11 @@ export function startEditor(onChange) {
     box.focus();
     changed(false);
   };
+  lang.onchange = () => {
+    if (!isOwn(box.value)) box.value = lang.selectedOptions[0].dataset.example ?? box.value;
+    changed(false);
+  };
+  lang.value = recall("lang") ?? "";
   box.oninput = () => changed(true);
   box.value ||= recall("text") ?? examples[0].dataset.text;
   keep(recall("replaced") ?? "");
@@ -54,10 +65,10 @@ export function startEditor(onChange) {
   types.value ||= recall("types") ?? "";
 }
 
-/** The names of the types that were typed, or undefined for the server's own. */
-export function typedTypes() {
+/** The types and the language that the user chose. What is undefined is left to the server. */
+export function choices() {
   const names = types.value.toWellFormed().split(/[,，、،]/).map((name) => name.trim()).filter(Boolean);
-  return names.length ? names : undefined;
+  return { types: names.length ? names : undefined, lang: lang.value || undefined };
 }
 
 /** The lines that have text, each with its number in the box. */

@@ -1,7 +1,7 @@
 // Asks the server as the text changes, and says so while it waits or when it fails.
 
 import { Problem, ask, checkLimits, requestFor } from "./client.js";
-import { selectLine, startEditor, typedLines, typedTypes } from "./editor.js";
+import { choices, selectLine, startEditor, typedLines } from "./editor.js";
 import { show } from "./results.js";
 import { hues } from "./view.js";
 
@@ -27,7 +27,7 @@ async function update() {
   timer = setTimeout(() => tell(new Problem("The server is taking a while. Still waiting…")), SLOW_MS);
   let rows, problem;
   try {
-    rows = await tagged(typedLines(), typedTypes(), signal);
+    rows = await tagged(typedLines(), choices(), signal);
   } catch (error) {
     problem = error instanceof Problem ? error : new Problem("The server's answer cannot be read.");
   }
@@ -40,11 +40,11 @@ async function update() {
 }
 
 /** Each line with its answers, with knowledge and, if the model can do so, without. */
-async function tagged(lines, types, signal) {
+async function tagged(lines, chosen, signal) {
   const info = await ask("v1/info", { token, signal });
   introduce(info);
-  checkLimits(lines, types, info.limits);
-  const tag = async (knowledge) => (await ask("v1/tag", { token, signal, body: requestFor(lines, knowledge, types) })).documents;
+  checkLimits(lines, chosen, info.limits);
+  const tag = async (knowledge) => (await ask("v1/tag", { token, signal, body: requestFor(lines, knowledge, chosen) })).documents;
   // One request waits for the other, so that a user takes only one place in the server's queue.
   const informed = await tag(true);
   const plain = $("#switch").hidden ? [] : await tag(false);

@@ -18,14 +18,23 @@ from spanlore.heads.head import SPAN_HEADS
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.render.terminal import counted
 from spanlore.runtime.folder import MANIFEST, ModelFolder
-from spanlore.runtime.loading import Hardware, KnowledgeChoice, assemble, load, open_both
+from spanlore.runtime.languages import checked_lang, is_english, with_detected, with_lang
+from spanlore.runtime.loading import (
+    MULTILINGUAL,
+    STARTER,
+    Hardware,
+    KnowledgeChoice,
+    assemble,
+    load,
+    open_both,
+)
 from spanlore.runtime.recognizer import Recognizer
 from spanlore.storage.files import write_text
 from spanlore.storage.folders import writing_to
 from spanlore.text.document import Document
 from spanlore.training.api import run_job
 from spanlore.training.data import is_lower_case
-from spanlore.training.job import STARTER, find_parent, prepare_job, run_settings
+from spanlore.training.job import find_parent, prepare_job, run_settings
 from spanlore.training.recipe_files import load_system
 from spanlore.training.schedule import Clock
 from spanlore.training.teaching import checks, report
@@ -38,6 +47,7 @@ _MAX_TEXTS, _MAX_NAMES = 20_000, 2000  # Names are counted for each type.
 _FIRST_ROUND, _SECOND_ROUND = 0.35, 0.8  # Shares of the time that is left when each starts.
 _MIN_SHARE = 0.1  # Of the whole time, each round gets at least this.
 _LABELLED_SHARE, _MAX_COPIES = 0.25, 10  # Labelled examples repeat up to this share of the texts.
+_FOREIGN_SHARE = 0.2  # A detector takes some English queries for another language.
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +59,7 @@ def teach(
     output: str | os.PathLike[str],
     kb: KnowledgeChoice = True,
     model: str | os.PathLike[str] | None = None,
+    lang: str | None = None,
     labelled: Documents = (),
     dev: Documents | None = None,
     minutes: float = 10,
@@ -58,20 +69,21 @@ def teach(
 ) -> Recognizer:
     """Train a model for `types` on unlabelled texts, and return it loaded for the CPU.
 
-    The types' rules, the catalogues in `kb` and `model`, by default the starter, label the texts.
+    The types' rules, the catalogues in `kb` and `model` label the texts. By default that is the
+    included model for their language, which is `lang` where they name none.
     `labelled` examples are learnt as they are, and `dev` chooses the epochs. It all takes about
     `minutes` at most. `settings` override those of the recipe `teach`. The folder `output` also
     gets `report.txt`, and `to-label.json` with the texts most worth labelling, for Label Studio.
     """
     clock, folder, asked = Clock(minutes), Path(output), read_types(types)
     changes = run_settings(settings, keep=False, minutes=minutes, resumed=None)
-    parent = _checked_parent(model, changes)
-    given = [each for each in as_documents(texts, labelled=False) if each.text.strip()]
-    examples = checks.with_labels_of(asked, as_documents(labelled, labelled=True))
-    held = None if dev is None else checks.with_labels_of(asked, as_documents(dev, labelled=True))
+    given = [each for each in _in_language(texts, lang, labelled=False) if each.text.strip()]
+    parent = _checked_parent(_included_for(given) if model is None else os.fspath(model), changes)
+    examples = checks.with_labels_of(asked, _in_language(labelled, lang))
+    held = None if dev is None else checks.with_labels_of(asked, _in_language(dev, lang))
     log = _distinct(given, without=[*examples, *(held or ())])
     checks.check_enough(log)
-    base, kbs = open_both(model and find_parent(parent).path, kb, has_types=True)
+    base, kbs = open_both(parent, kb, has_types=True)
     first = _tagged(assemble(base, kbs, Hardware(threads=threads), types=asked), log)
     first = [with_ruled_out(each, asked, kbs) for each in first]
     checks.check_matched(first, asked, kbs, len(examples))
@@ -122,12 +134,24 @@ class _Rounds:
         run_job(job, output, self.device, resume=False)
 
 
-def _checked_parent(model: str | os.PathLike[str] | None, settings: Mapping[str, Any]) -> str:
+def _in_language(
+    texts: Iterable[str | Document | Record], lang: str | None, *, labelled: bool = True
+) -> list[Document]:
+    lang = checked_lang(lang)
+    return [with_detected(with_lang(each, lang)) for each in as_documents(texts, labelled=labelled)]
+
+
+def _included_for(texts: Sequence[Document]) -> str:
+    foreign = sum(not is_english(each.lang) for each in texts)
+    is_foreign = foreign > _FOREIGN_SHARE * len(texts) and MULTILINGUAL.exists()
+    return (MULTILINGUAL if is_foreign else STARTER).name
+
+
+def _checked_parent(name: str, settings: Mapping[str, Any]) -> str:
     """The model's name. What would stop training shows here, before the texts are labelled."""
     with needs_extra("train", "Teaching"):
         import torch  # noqa: F401
     load_system("teach", settings)
-    name = STARTER if model is None else os.fspath(model)
     manifest = find_parent(name).manifest
     if manifest.member.head.head not in SPAN_HEADS or manifest.needs_knowledge:
         raise SpanloreError(
