@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from rapidfuzz.distance import OSA
 from support import toy
 
 import spanlore
@@ -44,3 +45,39 @@ def test_offsets_follow_a_raw_text_even_inside_a_word(cli, file, seed):
 
 def test_the_input_is_never_overwritten(cli, clean):
     assert "is the input" in cli("data", "noise", clean, "--output", clean).error
+
+
+def noisy_words(cli, file, words, typo, seeds=25):
+    """Each way in which a name of these words comes out, between two other words."""
+    tags = ["O", "B-Name", *["I-Name"] * (len(words) - 1), "O"]
+    record = json.dumps({"tokens": ["see", *words, "now"], "ner_tags": tags})
+    path = file("a.jsonl", f"{record}\n" * seeds)
+    cli("data", "noise", path, "--typo", typo, "--output", path.with_name("noisy.conll"))
+    documents = spanlore.read(path.with_name("noisy.conll"))
+    for each in documents:
+        assert each.words == ["see", *each.entities[0].text.split(), "now"]
+    return {each.entities[0].text for each in documents}
+
+
+def test_two_edits_are_two_away_and_spare_a_short_word(cli, file):
+    assert {OSA.distance(n, "lisbon") for n in noisy_words(cli, file, ["lisbon"], "two-edits")} == {
+        2
+    }
+    assert noisy_words(cli, file, ["rye"], "two-edits") == {"rye"}
+
+
+@pytest.mark.parametrize(
+    ("word", "spellings"),
+    [
+        ("Phil", {"Fil"}),
+        ("cobb", {"kobb", "cob"}),
+        ("1100", {"1100"}),
+        ("київ", {"кіїв", "кїїв", "киів", "киив"}),
+    ],
+)
+def test_a_phonetic_spelling_keeps_the_sound(cli, file, word, spellings):
+    assert noisy_words(cli, file, [word], "phonetic") == spellings
+
+
+def test_a_space_is_dropped_or_added_and_the_words_follow(cli, file):
+    assert noisy_words(cli, file, ["new", "york"], "spaces") == {"newyork", "new yo rk"}

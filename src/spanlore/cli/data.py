@@ -15,7 +15,7 @@ from spanlore.cli import options
 from spanlore.corpus import datasets, multiconer
 from spanlore.corpus.bundles import annotations_beside
 from spanlore.corpus.label_studio import labelling_config
-from spanlore.corpus.noise import with_typos
+from spanlore.corpus.noise import Typo, with_typos
 from spanlore.corpus.reading import InputFormat, ReadOptions, stream
 from spanlore.corpus.writing import WRITERS, FileFormat, write
 from spanlore.errors import SpanloreError, printable
@@ -115,11 +115,12 @@ def noise(
     input_format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     columns: options.Columns = None,
+    typo: Annotated[Typo, Option(help="The kind of typo.")] = "keyboard",
 ) -> None:
     """Write a copy of a labelled file with a typo in each entity."""
     protect_input(file, output)
     documents = read_labelled([file], input_format, encoding, columns)
-    write_labelled(with_typos(documents, share, seed), output, format)
+    write_labelled(with_typos(documents, share, seed, typo), output, format)
 
 
 def download(

@@ -1,4 +1,4 @@
-"""One slip in a word, of a kind that people make in its script."""
+"""Slips in a word, of the kinds that people make in its script."""
 
 import random
 import unicodedata
@@ -10,6 +10,7 @@ from itertools import product
 
 import regex
 from anyascii import anyascii
+from rapidfuzz.distance import OSA
 
 _LATIN_KEYBOARDS = {
     None: "qwertyuiop asdfghjkl zxcvbnm",
@@ -24,6 +25,15 @@ _SOUND_ALIKE = (
     "سصث زذضظ تط حه قغ اآع",
     "иії еє гґ",
 )
+# Spellings that sound alike in English: a pattern, and what may stand in its place.
+_ENGLISH_SOUNDS = r"""
+    ph>f (?<!f)f(?=[aeiou])>ph ck>k c(?=[aoulr])>k (?<!c)k(?=[aou])>c c(?=[eiy])>s qu>kw (?<=.)x>ks
+    tion>shun (?<=[aeiou])s(?=[aeiou])>z g(?=[eiy])>j wh>w ^kn>n ^wr>r igh>y ([^aeiou])\1>\1
+    ee>ea ea>ee ie>ei ei>ie ai>ay ay>ey oo>u ou>ow oa>o au>aw (?<=[^aeiou])y>i (?<=[^aeiou])i$>y
+    (?<=[^aeiou])i(?=[^aeiou]e$)>y (?<=..)er$>a (?<=..)[ao]r$>er (?<=..)[ao](?=n$)>e
+    (?<=..)e(?=nt$|nce$)>a (?<=[^aeiou])le$>el
+"""
+_TRIES = 10
 _CLUSTER = regex.compile(r"\X")
 _HAN = regex.compile(r"\p{Han}")
 _MIN_CLUSTERS = 3  # A shorter word is not recognisable once a letter is lost or moved.
@@ -33,6 +43,34 @@ def misspell(word: str, chance: random.Random, lang: str | None = None) -> str:
     """The word with one slip, or unchanged if it can have none. Digits and punctuation stay."""
     kinds = [kind for kind in (_replaced(word, lang), *_fumbled(word)) if kind]
     return chance.choice(chance.choice(kinds)) if kinds else word
+
+
+def misspell_twice(word: str, chance: random.Random, lang: str | None = None) -> str:
+    """The word two edits away, or unchanged if it is too short to survive that."""
+    if len(_CLUSTER.findall(word)) > _MIN_CLUSTERS:
+        for _ in range(_TRIES):  # The second slip may undo the first.
+            if (
+                OSA.distance(word, wrong := misspell(misspell(word, chance, lang), chance, lang))
+                > 1
+            ):
+                return wrong
+    return word
+
+
+def spell_by_ear(word: str, chance: random.Random, lang: str | None = None) -> str:
+    """Another spelling of the same sound, or the word if it has none. Latin is read as English."""
+    others = []
+    for pattern, spelling in (rule.split(">") for rule in _ENGLISH_SOUNDS.split()):
+        for match in regex.finditer(pattern, word, regex.IGNORECASE):
+            new = match.expand(spelling)
+            new = new.upper() if word.isupper() else new.title() if match[0][0].isupper() else new
+            others += [word[: match.start()] + new + word[match.end() :]] * match[0].isalpha()
+    others += [
+        word[:at] + other + word[at + 1 :]
+        for at, letter in enumerate(word)
+        for other in sorted(_sounding_like(letter) - {letter})
+    ]
+    return chance.choice(others) if others else word
 
 
 def _replaced(word: str, lang: str | None) -> list[str]:
@@ -59,16 +97,19 @@ def _fumbled(word: str) -> tuple[list[str], ...]:
 
 @cache
 def _mistaken_for(letter: str, lang: str | None) -> list[str]:
-    if _HAN.match(letter):
-        others = set(_han_by_reading().get(anyascii(letter), ()))
-    else:
-        groups = (group for script in _SOUND_ALIKE for group in script.split())
-        others = {other for group in groups if letter in group for other in group}
-        for keyboard in (_LATIN_KEYBOARDS[lang], *_OTHER_KEYBOARDS):
-            others.update(_neighbours(letter, keyboard.split()))
-        if (bare := unicodedata.normalize("NFD", letter)[0]).isascii():
-            others.add(bare)
+    others = _sounding_like(letter)
+    for keyboard in (_LATIN_KEYBOARDS[lang], *_OTHER_KEYBOARDS):
+        others.update(_neighbours(letter, keyboard.split()))
+    if (bare := unicodedata.normalize("NFD", letter)[0]).isascii():
+        others.add(bare)
     return sorted(others - {letter})
+
+
+def _sounding_like(letter: str) -> set[str]:
+    if _HAN.match(letter):
+        return set(_han_by_reading().get(anyascii(letter), ()))
+    groups = (group for script in _SOUND_ALIKE for group in script.split())
+    return {other for group in groups if letter in group for other in group}
 
 
 def _neighbours(letter: str, rows: list[str]) -> Iterable[str]:
