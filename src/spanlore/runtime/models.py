@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from threading import Lock
 
 from spanlore.features.windows import Subwords
 from spanlore.runtime.languages import Notes, is_english
 from spanlore.runtime.manifest import Curve, Manifest
+from spanlore.runtime.repeats import Repeats
 from spanlore.runtime.taggers import Ensemble, Knowledge, tag_documents
 from spanlore.runtime.type_vectors import TypeEmbedder
 from spanlore.text.document import Document, Entity
+from spanlore.typeset.decoding import AskedTypes
 from spanlore.typeset.plan import Query
 
 
@@ -22,6 +25,7 @@ class Model:
         self.stages, self.takes_turns, self._calibration = stages, takes_turns, manifest.calibration
         self._reads_knowledge = manifest.reads_vectors or manifest.needs_knowledge
         self._embedder = TypeEmbedder(stages[0].taggers[0]) if manifest.reads_types else None
+        self._repeats = Repeats()
 
     @property
     def subwords(self) -> Subwords:
@@ -39,13 +43,25 @@ class Model:
         if query and self._embedder and query.plan.open_types.types:
             asked = self._embedder.asked(query.plan.open_types, kbs)
         knowledge = knowledge if self._reads_knowledge else None
+        tag = partial(self._tag, knowledge=knowledge, asked=asked, has_sources=bool(query))
+        if self.stages[0].takes_spans:  # The answer then depends on the entities that were given.
+            return tag(documents)
+        return self._repeats.tagged(documents, (knowledge, asked, bool(query)), tag)
+
+    def _tag(
+        self,
+        documents: Sequence[Document],
+        knowledge: Knowledge | None,
+        asked: AskedTypes | None,
+        has_sources: bool,
+    ) -> list[Document]:
         tagged = tag_documents(documents, self.stages, knowledge, asked)
         curves, is_informed = self._calibration, knowledge and knowledge.has_encyclopaedia
 
         def finished(entity: Entity) -> Entity:
             if curves and not (asked and entity.label in asked.types.labels):
                 entity = _calibrated(entity, curves.informed if is_informed else curves.plain)
-            return replace(entity, source="") if entity.source and not query else entity
+            return replace(entity, source="") if entity.source and not has_sources else entity
 
         return [replace(each, entities=tuple(map(finished, each.entities))) for each in tagged]
 
