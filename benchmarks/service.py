@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import itertools
 import json
+import random
 import re
 import statistics
 import subprocess
@@ -19,9 +20,8 @@ from pathlib import Path
 import psutil
 
 import spanlore
-from spanlore.corpus.datasets import sample
 
-SENTENCES, ROUNDS, CLIENTS = 3000, 3, 32
+SENTENCES, ROUNDS, CLIENTS = 1500, 3, 32
 OVERLOAD, OVERLOAD_SECONDS, CONNECTIONS = 10, 30, 900
 COMMAND = [sys.executable, "-m", "spanlore"]
 
@@ -95,31 +95,30 @@ def percentiles(answers):
     return cuts[49], cuts[98]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, help="a labelled file, for its texts")
-    arguments, options = parser.parse_known_args()
-    texts = [each.text for each in sample(spanlore.read(arguments.file), SENTENCES, 1)]
+def measure(path, options, *, overloads=True):
+    """Each round has texts of its own, since the service remembers those that it has seen."""
+    distinct = list(dict.fromkeys(each.text for each in spanlore.read(path)))
+    random.Random(1).shuffle(distinct)
+    *parts, last = (distinct[at * SENTENCES : (at + 1) * SENTENCES] for at in range(ROUNDS + 1))
     serve = [*COMMAND, "serve", "--port", "0", *options]
     with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
             port = int(server.stderr.readline().rpartition(":")[2])
-            rounds = [
-                (file_rate(texts, options), *asyncio.run(steady(port, texts)))
-                for _ in range(ROUNDS)
-            ]
+            rounds = [(file_rate(own, options), *asyncio.run(steady(port, own))) for own in parts]
             of_file, rate, p50, p99 = map(statistics.median, zip(*rounds, strict=True))
             print(f"tag on a file: {of_file:.0f} sentences/s")
             print(f"service: {rate:.0f}, {rate / of_file:.0%}; p50 {p50:.0f} ms, p99 {p99:.0f} ms")
-            asyncio.run(overload(port, texts, OVERLOAD * rate, psutil.Process(server.pid)))
-            print(
-                "afterwards: {:.0f}; p50 {:.0f} ms, p99 {:.0f} ms".format(
-                    *asyncio.run(steady(port, texts))
-                )
-            )
+            if overloads:
+                others, process = distinct[(ROUNDS + 1) * SENTENCES :], psutil.Process(server.pid)
+                asyncio.run(overload(port, others, OVERLOAD * rate, process))
+                rate, p50, p99 = asyncio.run(steady(port, last))
+                print(f"afterwards: {rate:.0f}; p50 {p50:.0f} ms, p99 {p99:.0f} ms")
         finally:
             server.terminate()
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="a labelled file, for its texts")
+    arguments, further = parser.parse_known_args()
+    measure(arguments.file, further)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import spanlore
 from spanlore import Document
+from spanlore.corpus.noise import with_typos
 from spanlore.scoring.outcomes import calibration_error, judged
 from spanlore.text.groups import group_of
 
@@ -28,6 +29,11 @@ def report(name, gold, predicted):
         f"{name:<34}macro-F1 {100 * scores.macro.f1:.1f} ({100 * low:.1f} to {100 * high:.1f}), "
         f"micro-F1 {100 * scores.micro.f1:.1f}, unlabelled F1 {100 * scores.unlabelled.f1:.1f}"
     )
+
+
+def changed(clean, noisy):
+    before, after = ([e.text for d in each for e in d.entities] for each in (clean, noisy))
+    return sum(a != b for a, b in zip(before, after, strict=True)) / len(before)
 
 
 def calibration(name, gold, predicted):
@@ -65,15 +71,18 @@ def main():
     parser.add_argument("--model", help="by default the bundled starter")
     parser.add_argument("--trained", help="the model's training folder, to compare with float")
     parser.add_argument("--kb", help="by default none")
+    parser.add_argument("--fast", action="store_true")
     arguments = parser.parse_args()
-    model = spanlore.load(arguments.model, kb=arguments.kb)
+    model = spanlore.load(arguments.model, kb=arguments.kb, fast=arguments.fast)
 
     dev = spanlore.read(arguments.data / "multiconer2" / "en_dev.conll")
     report("en_dev, as words", dev, int8 := list(model.tag_many(dev)))
-    report("en_dev, words joined by spaces", dev, model.tag_many(each.text for each in dev))
     report("en_dev, with ordinary spacing", dev, model.tag_many(map(as_typed, dev)))
     typos = spanlore.read(arguments.data / "multiconer2" / "en_dev_typos.conll")
     report("en_dev_typos", typos, misspelt := list(model.tag_many(typos)))
+    for typo in ("two-edits", "phonetic", "spaces"):
+        noisy = list(with_typos(dev, 1, 1, typo))
+        report(f"{typo}, in {changed(dev, noisy):.0%} of names", noisy, model.tag_many(noisy))
     calibration("en_dev", dev, int8)
     calibration("en_dev_typos", typos, misspelt)
     if arguments.trained:
