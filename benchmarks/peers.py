@@ -1,8 +1,8 @@
-"""Train Spanlore and three peers for the same time, then score and measure them. Linux only.
+"""Train two peers on Spanlore's augmented data, then score and measure all three. Linux only.
 
-python benchmarks/peers.py DATA/multiconer2 --kb kb --output runs/peers
+python benchmarks/peers.py DATA/multiconer2 --fixed-types runs/fixed-types --output runs/peers
 
-Each system gets an environment of its own. Run it again to go on after the last finished system.
+Each system gets an environment of its own. Run it again to go on after the last finished step.
 """
 
 import argparse
@@ -10,46 +10,54 @@ import json
 import random
 import statistics
 import subprocess
-import sys
 import time
 import venv
 from functools import partial
 from pathlib import Path
 
 import spanlore
+from spanlore.corpus.noise import with_typos
 from spanlore.corpus.tags import tags_from_spans
 from spanlore.text.document import words_and_spans
+from spanlore.training.batches import augmented, training_sentences
+from spanlore.training.recipe_files import load_system
 
-HERE = Path(__file__).resolve().parent
-TRANSFORMERS = ["torch==2.13.0", "transformers==5.27.1", "accelerate"]
+ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = {
-    "ours": [HERE.parent, "--constraint", HERE.parent / "constraints.txt"],
     "spacy_ner": ["spacy==3.8.21"],
-    "classifier": TRANSFORMERS,
-    "classifier_with_our_rates": TRANSFORMERS,
-    "marker": ["torch==2.13.0", "span-marker==1.8.1"],
+    "classifier": ["torch==2.13.0", "transformers==5.27.1", "accelerate"],
+    "ours": [ROOT, "--constraint", ROOT / "constraints.txt"],
 }
-DEV_SETS = ("en_dev", "en_dev_typos")
-HELD_OUT, STARTS = 0.05, 5
+TYPOS = ("two-edits", "phonetic", "spaces")
+DEV_SETS = ("en_dev", "en_dev_typos", *TYPOS)
+STARTS = 5
 
 
-def record_of(document):
-    words, spans = words_and_spans(document)
-    return {"tokens": document.words, "ner_tags": tags_from_spans(spans, len(words))}
+def record_of(words, spans):
+    return {"tokens": list(words), "ner_tags": tags_from_spans(spans, len(words))}
 
 
 def write_data(data, output):
-    """Words and tags as JSON, which every environment can read."""
-
-    def records(name):
-        return list(map(record_of, spanlore.read(data / f"{name}.conll")))
-
-    sentences = records("en_train")
-    random.Random(1).shuffle(sentences)
-    cut = round(HELD_OUT * len(sentences))
-    parts = {"held_out": sentences[:cut], "train": sentences[cut:]}
-    for name, part in (parts | {name: records(name) for name in DEV_SETS}).items():
-        (output / f"{name}.json").write_text(json.dumps(part), encoding="utf-8")
+    """Words and tags as JSON. `train` is every epoch of the recipe `starter`, as it augments it."""
+    recipe = load_system("starter", {"context": "none"}).first
+    given = spanlore.read(data / "en_train.conll") + spanlore.read(
+        ROOT / "starter-data/everyday.jsonl"
+    )
+    chance = random.Random(recipe.seed)
+    chance.shuffle(given)
+    cut, dev = round(recipe.dev_share * len(given)), spanlore.read(data / "en_dev.conll")
+    parts = {"held_out": given[:cut], "en_dev": dev}
+    parts["en_dev_typos"] = spanlore.read(data / "en_dev_typos.conll")
+    parts |= {typo: with_typos(dev, 1, 1, typo) for typo in TYPOS}
+    records = {
+        name: [record_of(each.words, words_and_spans(each)[1]) for each in part]
+        for name, part in parts.items()
+    }
+    sentences = list(training_sentences(given[cut:])) * recipe.epochs
+    changed = augmented(sentences, recipe, {}, chance)
+    records["train"] = [record_of(each.words, each.spans) for each, _ in changed]
+    for name, own in records.items():
+        (output / f"{name}.json").write_text(json.dumps(own), encoding="utf-8")
 
 
 def install(system, folder):
@@ -68,59 +76,65 @@ def install(system, folder):
 def run(python, *arguments):
     """The seconds that one job takes in a new process."""
     started = time.perf_counter()
-    subprocess.run([python, HERE / "systems/job.py", *map(str, arguments)], check=True)
+    subprocess.run([python, ROOT / "benchmarks/systems/job.py", *map(str, arguments)], check=True)
     return time.perf_counter() - started
 
 
-def measure(job, output):
+def measure(job, output, title):
+    """The predictions on `en_dev` are kept, for `spanlore evaluate --against`."""
+    job("tag", "--sentences", *DEV_SETS)
     figures = {}
     for name in DEV_SETS:
-        job("tag", "--sentences", name)
-        pair = (spanlore.read(output / f"{each}.json") for each in (name, "predicted"))
-        figures[name] = 100 * spanlore.evaluate(*pair).macro.f1
-    job("time")
-    for name, file in (("sentences/s", "rate.json"), ("peak MB", "peak.json")):
-        figures[name] = json.loads((output / file).read_text())
+        pair = (spanlore.read(output / f"{each}.json") for each in (name, f"{name}.predicted"))
+        scores = spanlore.evaluate(*pair)
+        figures[name] = [100 * each for each in (scores.macro.f1, *scores.intervals["macro"])]
+    (output / "en_dev.predicted.json").rename(output / f"{title}.json")
+    figures["peak MB"] = json.loads((output / "peak.json").read_text())
     figures["cold start s"] = statistics.median(job("start") for _ in range(STARTS))
     return figures
+
+
+def shown(figure):
+    if isinstance(figure, list):
+        return "{:.1f} ({:.1f} to {:.1f})".format(*figure)
+    return f"{figure:.1f}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with en_train.conll")
-    parser.add_argument("--kb", type=Path, required=True)
+    parser.add_argument("--fixed-types", required=True, help="a model of the recipe starter")
     parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--epochs", default=1, help="Spanlore's, whose time the peers then get")
-    parser.add_argument("--precision", choices=["no", "bf16"], default="no", help="in training")
-    arguments = parser.parse_args()
-    output, saved = arguments.output, arguments.output / "results.json"
+    parser.add_argument("--system", action="append", choices=PACKAGES, help="by default all")
+    parser.add_argument("--bf16", action="store_true", help="in training")
+    given = parser.parse_args()
+    output, saved = given.output, given.output / "results.json"
     output.mkdir(parents=True, exist_ok=True)
-    write_data(arguments.data, output)
+    write_data(given.data, output)
     results = json.loads(saved.read_text()) if saved.exists() else {}
+    ours = {
+        "fixed types": ["--trained", given.fixed_types],
+        "--fast --no-kb": ["--fast"],
+        "--no-kb": [],
+        "default": ["--kb", "builtin"],
+    }
 
-    def record(system, figures):
-        results.setdefault(system, {}).update(figures)
+    def record(title, figures):
+        results.setdefault(title, {}).update(figures)
         saved.write_text(json.dumps(results, indent=2))
 
-    for system in PACKAGES:
+    for system in given.system or PACKAGES:
         environment = output / "environments" / system
         job = partial(run, environment / "bin/python", system, output)
         if system not in results:
             record(system, {"installed MB": install(system, environment)})
-        if "training s" not in results[system]:
-            options = ["train", "--precision", arguments.precision]
-            if system == "ours":  # Its own environment has what tagging needs, and no PyTorch.
-                options += ["--kb", arguments.kb, "--epochs", arguments.epochs]
-                seconds = run(sys.executable, system, output, *options)
-            else:
-                seconds = job(*options, "--seconds", results["ours"]["training s"])
-            record(system, {"training s": seconds})
-        if "en_dev" not in results[system]:
-            if system == "ours":
-                record("ours, with knowledge", measure(partial(job, "--kb", arguments.kb), output))
-            record(system, measure(job, output))
-    for system, figures in results.items():
-        print(f"{system:<28}" + ", ".join(f"{name} {each:.1f}" for name, each in figures.items()))
+        if system != "ours" and "training s" not in results[system]:
+            record(system, {"training s": job("train", *["--bf16"] * given.bf16)})
+        for title, options in (ours if system == "ours" else {system: []}).items():
+            if "en_dev" not in results.get(title, {}):
+                record(title, measure(partial(job, *options), output, title.replace("--", "")))
+    for title, figures in results.items():
+        print(f"{title:<16}" + ", ".join(f"{name} {shown(each)}" for name, each in figures.items()))
 
 
 if __name__ == "__main__":

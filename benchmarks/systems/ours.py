@@ -1,28 +1,15 @@
-"""Spanlore's recipe `starter`."""
+"""Spanlore's included model, or one that was trained beforehand."""
 
 from sentences import tags_of
 
 import spanlore
 from spanlore.text.document import words_and_spans
 
-BATCH_SIZES = (1,)  # It chooses its own batches.
-
-
-def train(options):
-    spanlore.train(
-        spanlore.read(options.folder / "train.json"),
-        dev=spanlore.read(options.folder / "held_out.json"),
-        output=options.model,
-        recipe="starter",
-        kb=options.kb,
-        settings={"epochs": int(options.epochs), "mixed_precision": options.precision},
-    )
-
 
 def load(options):
-    model = spanlore.load(options.model, kb=options.kb)
+    model = spanlore.load(options.trained, kb=options.kb, fast=options.fast)
 
-    def tag(sentences, batch_size):
+    def tag(sentences):
         documents = model.tag_many(map(spanlore.Document.from_words, sentences))
         return [
             tags_of(words, ((span.first, span.last + 1, span.label) for span in spans))

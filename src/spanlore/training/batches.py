@@ -82,7 +82,7 @@ def epoch_batches(
     chance = random.Random(f"{recipe.seed} {epoch}")
     examples = []
     partial = ((sentence, True) for sentence in replayed)
-    for sentence, is_partial in chain(_augmented(sentences, recipe, names or {}, chance), partial):
+    for sentence, is_partial in chain(augmented(sentences, recipe, names or {}, chance), partial):
         for window in windows(sentence):
             gold = window.within(sentence.spans)
             seed = chance.random()
@@ -95,7 +95,7 @@ def epoch_batches(
     return batches
 
 
-def _augmented(
+def augmented(
     sentences: Sequence[Sentence], recipe: Recipe, names: Names, chance: random.Random
 ) -> Iterator[tuple[Sentence, bool]]:
     """Each sentence, and whether it is labelled only in part. One with no label at all is not."""
