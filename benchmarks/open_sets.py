@@ -25,10 +25,14 @@ SPELT = {
     "org": "organization",
     "per": "person",
 }
+SPACY = dict.fromkeys(("PERSON", "PER"), "person") | {"ORG": "organization"}
+SPACY |= dict.fromkeys(("GPE", "LOC", "FAC"), "location")
 
 
 def read_set(data, name, split):
     """The sentences as words. `misc` is left out, as it is in the published figures."""
+    if name == "germeval":
+        return germeval(data, split)
     if name in CROSSNER:
         text, columns = (data / f"open-types/crossner/{name}_{split}.conll").read_text(), (0, 1)
     elif name in MIT:
@@ -42,6 +46,18 @@ def read_set(data, name, split):
         words, tags = ([row[column] for row in rows] for column in columns)
         documents.append(spelt_out(Document.from_words(words, spans_from_tags(tags))))
     return documents
+
+
+def germeval(data, split):
+    """The outer PER, LOC and ORG. Adjectives, parts of compounds and OTH count as no entity."""
+    if split == "dev":
+        documents = spanlore.read(data / "formats/germeval2014_NER-de-dev.tsv", columns="2,3")
+    else:
+        documents = spanlore.read(data / f"prose/germeval-{split}.iob2.xz", columns="1,2")
+    return [
+        spelt_out(replace(each, entities=[e for e in each.entities if e.label.lower() in SPELT]))
+        for each in documents
+    ]
 
 
 def spelt_out(document):
@@ -60,3 +76,18 @@ def types_of(documents):
 
 def micro_f1(gold, predicted):
     return 100 * spanlore.evaluate(gold, predicted, resamples=0).micro.f1
+
+
+def by_spacy(name, gold):
+    import spacy
+
+    nlp = spacy.load(name)
+    given = (spacy.tokens.Doc(nlp.vocab, words=document.words) for document in gold)
+    for doc in nlp.pipe(given):
+        spans = [(e.start, e.end - 1, SPACY[e.label_]) for e in doc.ents if e.label_ in SPACY]
+        # spaCy's names include a leading "the" and a possessive, and the gold's do not.
+        spans = [
+            (a + (a < b and doc[a].lower_ == "the"), b - (a < b and doc[b].text == "'s"), label)
+            for a, b, label in spans
+        ]
+        yield Document.from_words([word.text for word in doc], spans)

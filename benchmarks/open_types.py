@@ -9,15 +9,11 @@ import statistics
 from dataclasses import replace
 from pathlib import Path
 
-from open_sets import CROSSNER, MIT, micro_f1, read_set, types_of
+from open_sets import CROSSNER, MIT, by_spacy, micro_f1, read_set, types_of
 
 import spanlore
-from spanlore import Document
 
 EXAMPLES, DRAWS = 5, 3
-SPACY = {"PERSON": "person", "ORG": "organization"} | dict.fromkeys(
-    ("GPE", "LOC", "FAC"), "location"
-)
 
 
 def examples_of(dev, types, seed):
@@ -46,21 +42,6 @@ def seven_sets(model, data, split, draws):
     for title, scores in rows.items():
         if scores:
             print(f"{title:<18}", *(f"{each:7.1f}" for each in (*scores, statistics.mean(scores))))
-
-
-def by_spacy(name, gold):
-    import spacy
-
-    nlp = spacy.load(name)
-    given = (spacy.tokens.Doc(nlp.vocab, words=document.words) for document in gold)
-    for doc in nlp.pipe(given):
-        spans = [(e.start, e.end - 1, SPACY[e.label_]) for e in doc.ents if e.label_ in SPACY]
-        # spaCy's names include a leading "the" and a possessive, and the gold's do not.
-        spans = [
-            (a + (a < b and doc[a].lower_ == "the"), b - (a < b and doc[b].text == "'s"), label)
-            for a, b, label in spans
-        ]
-        yield Document.from_words([word.text for word in doc], spans)
 
 
 def lower_case(document):
