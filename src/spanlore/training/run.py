@@ -50,21 +50,26 @@ logger = logging.getLogger(__name__)
 
 class Start:
     def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._parent = recipe, None
+        self._recipe = recipe
+        self._parent: MemberNetwork | None = None
         self.named_labels: set[str] | None = None  # The parent's, if it also types by name.
-        if not recipe.start_from:
-            self.pretrained = load_pretrained(recipe.encoder)
-            return
-        folder = find_parent(recipe.start_from)
+        self.pretrained = (
+            self._of_parent(recipe.start_from)
+            if recipe.start_from
+            else load_pretrained(recipe.encoder)
+        )
+        if recipe.layers:
+            self.pretrained.encoder.keep_layers(recipe.layers)
+
+    def _of_parent(self, name: str) -> Pretrained:
+        folder = find_parent(name)
         member = folder.manifest.member
         self._parent = load_network(folder, member)
         self.named_labels = set(member.labels) if member.reads_types else None
         tokenizer = folder.file(member.tokenizer).read_text(encoding="utf-8")
-        self.pretrained = Pretrained(self._parent.encoder, tokenizer, member.unknown_piece)
+        return Pretrained(self._parent.encoder, tokenizer, member.unknown_piece)
 
     def network(self, member: Member) -> MemberNetwork:
-        if self._recipe.layers:
-            self.pretrained.encoder.keep_layers(self._recipe.layers)
         if self._recipe.freeze_embeddings:
             self.pretrained.encoder.freeze_embeddings()
         if not self._recipe.attention_dropout:
