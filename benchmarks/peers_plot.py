@@ -1,6 +1,6 @@
-"""Draw the README's plot from what `peers.py` measured. It needs matplotlib.
+"""Draw the README's plot from what `peers.py` and `speed.py` measured. It needs matplotlib.
 
-python benchmarks/peers_plot.py runs/peers/results.json docs/peers.svg
+python benchmarks/peers_plot.py runs/peers/results.json runs/speed.json docs/peers.svg
 """
 
 import argparse
@@ -9,40 +9,34 @@ from pathlib import Path
 
 from matplotlib import pyplot
 
-NAMES = {
-    "ours, with knowledge": "Spanlore with knowledge",
-    "ours": "Spanlore",
-    "classifier_with_our_rates": "transformers, our rates",
-    "classifier": "transformers, its defaults",
-    "spacy_ner": "spaCy",
-    "marker": "SpanMarker, barely trained",
-}
-PANELS = {
-    "en_dev": ("macro-F1", "%.1f"),
-    "en_dev_typos": ("macro-F1, names misspelt", "%.1f"),
-    "sentences/s": ("sentences a second", "%.0f"),
-}
-OURS, PEER = "#2f6f9f", "#b4bcc4"
+OURS, PEER = "#2f6f9f", "#7b858f"
+# Each point's title and colour, and its names in the two files.
+POINTS = [
+    ("Spanlore", OURS, "default", "default"),
+    ("--no-kb", OURS, "--no-kb", "--no-kb"),
+    ("--fast --no-kb", OURS, "--fast --no-kb", "--fast --no-kb"),
+    ("transformers", PEER, "classifier", "pipeline, sorted by length"),
+    ("spaCy", PEER, "spacy_ner", "spaCy, all cores"),
+]
 
 
-def plot(results):
-    figure, panels = pyplot.subplots(1, len(PANELS), figsize=(9, 2.3), sharey=True, layout="tight")
-    colours = [OURS if system.startswith("ours") else PEER for system in NAMES]
-    for panel, (measure, (title, form)) in zip(panels, PANELS.items(), strict=True):
-        bars = panel.barh(NAMES.values(), [results[each][measure] for each in NAMES], color=colours)
-        panel.bar_label(bars, fmt=form, padding=3)
-        panel.set_title(title, loc="left", fontsize="medium", fontweight="bold")
-        panel.margins(x=0.2)
-        panel.tick_params(length=0, labelbottom=False)
-        panel.spines[["top", "right", "bottom"]].set_visible(False)
-    panels[1].set_xlim(panels[0].get_xlim())
-    panels[0].invert_yaxis()
+def plot(scores, rates):
+    figure, panel = pyplot.subplots(figsize=(7, 3), layout="tight")
+    for title, colour, scored, timed in POINTS:
+        (score, low, high), rate = scores[scored]["en_dev"], rates[timed]
+        panel.errorbar(rate, score, [[score - low], [high - score]], fmt="o", color=colour)
+        panel.annotate(title, (rate, score), (7, 3), textcoords="offset points", color=colour)
+    panel.set_xlabel("queries a second, on two cores")
+    panel.set_ylabel("macro-F1 on en_dev")
+    panel.margins(x=0.15)
+    panel.set_xlim(left=0)
+    panel.spines[["top", "right"]].set_visible(False)
     return figure
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path)
-    parser.add_argument("picture", type=Path)
-    arguments = parser.parse_args()
-    plot(json.loads(arguments.results.read_text())).savefig(arguments.picture)
+    for name in ("scores", "rates", "picture"):
+        parser.add_argument(name, type=Path)
+    given = parser.parse_args()
+    plot(*(json.loads(p.read_text()) for p in (given.scores, given.rates))).savefig(given.picture)

@@ -1,9 +1,10 @@
 """The speed table. The systems take turns, from raw strings to entities, on queries and on prose.
 
-python benchmarks/speed.py DATA --spacy runs/peers/spacy_ner/model-best
+python benchmarks/speed.py DATA --spacy runs/peers/spacy_ner/model-best --json runs/speed.json
 """
 
 import argparse
+import json
 import statistics
 import subprocess
 import sys
@@ -117,6 +118,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--spacy", metavar="PIPELINE", help="a folder, or a package's name")
+    parser.add_argument("--json", type=Path, help="for the rates on queries, which the plot needs")
     given = parser.parse_args()
     queries = distinct(each for name in MIT for each in read_set(given.data, name, "dev"))
     prose = distinct(spanlore.read(given.data / "formats" / "wikigold.conll.txt"))
@@ -133,7 +135,9 @@ def main():
         by_length = partial(sorted, key=len)
         rivals["pipeline, sorted by length"] = at_best_batch_size(pipeline, texts, by_length)
         print(f"{title}, of {statistics.mean(len(each.split()) for each in texts):.0f} words")
-        report(throughput(texts, rivals, types))
+        report(rates := throughput(texts, rivals, types))
+        if given.json and texts is queries:
+            given.json.write_text(json.dumps({k: statistics.median(v) for k, v in rates.items()}))
     latency(queries)
     cold_start()
     service.measure(given.data / "multiconer2" / "en_train.conll", [], overloads=False)
