@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from spanlore.cli import data, evaluate, kb, mentions, models, pack, serve, tag, teach, train
+from spanlore.cli import (
+    data,
+    evaluate,
+    kb,
+    kb_reading,
+    kb_wikipedia,
+    mentions,
+    models,
+    pack,
+    serve,
+    tag,
+    teach,
+    train,
+)
 from spanlore.errors import SpanloreError, printable
 from spanlore.version import __version__
 from spanlore.workers import launched_rank
@@ -43,12 +56,12 @@ kb_app.command()(kb.build)
 kb_app.command()(kb.add)
 kb_app.command()(kb.remove)
 kb_app.command()(pack.pack)
-kb_app.command()(kb.show)
-kb_app.command()(kb.search)
-kb_app.command()(kb.context)
-kb_app.command()(kb.info)
-kb_app.command()(kb.download)
-kb_app.command()(kb.translate)
+kb_app.command()(kb_reading.show)
+kb_app.command()(kb_reading.search)
+kb_app.command()(kb_reading.context)
+kb_app.command()(kb_reading.info)
+kb_app.command()(kb_wikipedia.download)
+kb_app.command()(kb_wikipedia.translate)
 kb_app.command()(kb.reindex)
 app.add_typer(kb_app, name="kb")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import ByteSize, TypeAdapter, ValidationError
 from typer import Argument, Option
 
-from spanlore.cli.kb import work
+from spanlore.cli.kb_options import work
 from spanlore.corpus.writing import csv_line, write_chunks
 from spanlore.errors import SpanloreError
 from spanlore.storage.files import protect_folders
