@@ -13,9 +13,14 @@ from xml.etree import ElementTree
 
 import spanlore
 from spanlore.knowledge.kb import KnowledgeBase
+from spanlore.knowledge.sources.dump import articles_in
+from spanlore.knowledge.wiki.article import prose_lines
+from spanlore.knowledge.wiki.wikitext import Reader
 from spanlore.scoring.outcomes import calibration_error
+from spanlore.storage.source import Source
+from spanlore.training.distant.articles import paragraph_with_links
 
-RESAMPLES = 1000
+RESAMPLES, PASSAGE = 1000, 3000
 
 
 def wned(path):
@@ -34,20 +39,40 @@ def wned(path):
         yield text, mentions
 
 
+def wikipedia(path):
+    """The same from a dump that the pack did not count, in passages. Its names are the mentions."""
+    for site, page in articles_in(Source(path), is_archive=False):
+        blocks = Reader(site, page.title, page.text, marks_labels=True).blocks()
+        text, mentions = "", []
+        for line in (line for block in blocks for line in prose_lines(block.text)):
+            own, links = paragraph_with_links(line, "en")
+            mentions += [
+                (len(text) + a, len(text) + b, to) for a, b, to in links if own[a].isupper()
+            ]
+            text += own + "\n\n"
+            if len(text) > PASSAGE:
+                yield text, mentions
+                text, mentions = "", []
+
+
 def entries_named(kb, name):
     return [
         kb.entry(match) for match in kb.names.look_up(name, "en", 64) if not match.is_undescribed
     ]
 
 
-def on_wned(model, kb, path):
+def gold_ids(kb, title):
+    return {e.id for e in entries_named(kb, title) if e.title == title and "wiki" in e.id}
+
+
+def on_mentions(model, kb, texts):
     articles, scored = [], []
-    for text, mentions in wned(path):
+    for text, mentions in texts:
         rows = []
         for (start, end, title), link in zip(
             mentions, model.link(text, [each[:2] for each in mentions]), strict=True
         ):
-            gold = {e.id for e in entries_named(kb, title) if e.title == title and "wiki" in e.id}
+            gold = gold_ids(kb, title)
             ranked = entries_named(kb, text[start:end])
             wiki = [each for each in ranked if "wiki" in each.id]
             is_right = bool(link) and link.id in gold
@@ -95,13 +120,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="?", help="without it, only the namesakes")
     parser.add_argument("--model", help="by default the included one")
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--kb", default="builtin")
     given = parser.parse_args()
     model = spanlore.load(given.model, kb=given.kb)
     on_namesakes(model)
     if given.data:
         kb = KnowledgeBase.open(Path(given.kb))
-        on_wned(model, kb, given.data / "linking" / "wned-wiki.tar.xz")
+        sets = {
+            "dev": wikipedia(given.data / "dumps" / "enwiki-excerpt.xml.bz2"),
+            "test": wned(given.data / "linking" / "wned-wiki.tar.xz"),
+        }
+        on_mentions(model, kb, sets[given.split])
 
 
 if __name__ == "__main__":

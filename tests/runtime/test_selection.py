@@ -2,7 +2,7 @@ import pytest
 
 from spanlore import Document, Entity, SpanloreError
 from spanlore.runtime.manifest import Curve
-from spanlore.runtime.recognizer import _calibrated
+from spanlore.runtime.models import _calibrated
 from spanlore.runtime.selection import Selection
 
 LABELS = ["Artist", "Athlete", "Food"]

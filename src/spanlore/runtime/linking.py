@@ -6,6 +6,7 @@ from dataclasses import replace
 from spanlore.errors import SpanloreError
 from spanlore.features.inputs import cut_sentences
 from spanlore.features.windows import Given, Window
+from spanlore.linking.coherence import reranked
 from spanlore.linking.evidence import Proposals
 from spanlore.linking.linker import Linker
 from spanlore.runtime.taggers import Knowledge, Tagger
@@ -17,7 +18,7 @@ Stretch = tuple[int, int] | Entity
 def link_spans(
     document: Document, spans: Iterable[Stretch], tagger: Tagger, knowledge: Knowledge
 ) -> list[Link | None]:
-    """The likeliest entry for each span, in the order given. Spans may overlap."""
+    """The likeliest entry for each span by the whole text, in order. Spans may overlap."""
     edges = [_checked(document.text, span) for span in spans]
     # A span's label is its place in the text, by which its entry is found again at the end.
     marked = [Entity(start, end, "", f"{start} {end}") for start, end in sorted(set(edges))]
@@ -38,7 +39,8 @@ def link_spans(
     proposals = tagger.run(windows, knowledge, lambda steps: steps.proposals, decodes=False)
     for scored, own in zip(proposals, given, strict=True):
         links |= {span.label: _likeliest(scored, span) for span in own}
-    return [links.get(f"{start} {end}") for start, end in edges]
+    linked = {(a, b): link for a, b in sorted(edges) if (link := links.get(f"{a} {b}"))}
+    return list(map(reranked(document.text, linked).get, edges))
 
 
 def _checked(text: str, span: Stretch) -> tuple[int, int]:
