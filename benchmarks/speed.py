@@ -63,6 +63,7 @@ def hundred_types(data):
     sets = (read_set(data, name, "dev") for name in (*MIT, *CROSSNER))
     names = [name for each in sets for name in types_of(each)] + find_model(None).manifest.labels
     names = ["person", "location", "organization", "dish", "title", *map(str.lower, names)]
+    names += [f"famous {name}" for name in names]
     return list(dict.fromkeys(names))[:100]
 
 
