@@ -1,6 +1,5 @@
 """Reading a pack. It offers what a folder's segment does, so one `KnowledgeBase` serves both."""
 
-import json
 import zlib
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator
@@ -8,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from marisa_trie import BinaryTrie
+from pydantic_core import from_json
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from rbloom import Bloom
@@ -81,7 +81,8 @@ class PackEntries:
             return _LISTED_NAME
         block, at = divmod(number - 1, layout.BLOCK_ENTRIES)
         data = self._blocks[self._starts[block] : self._starts[block + 1]]
-        columns = json.loads(zlib.decompressobj(-zlib.MAX_WBITS, self._words).decompress(data))
+        text = zlib.decompressobj(-zlib.MAX_WBITS, self._words).decompress(data)
+        columns = from_json(text, cache_strings=False)
         title, kind, own_id, wikidata, same_as = (column[at] for column in columns)
         totals = self._totals[bisect_right(self._firsts, number) - 1]
         identifier = own_id or default_id(totals.source, totals.lang, title)
