@@ -1,4 +1,4 @@
-"""Choosing the reader for a file, and the name of the source that it belongs to."""
+"""Reading one file of any format as batches of entries."""
 
 import json
 import logging
@@ -6,7 +6,7 @@ import re
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from spanlore.knowledge.entry import ANY_LANGUAGE, MAX_NAME, Entry
 from spanlore.knowledge.kinds import with_kind
 from spanlore.knowledge.sources.catalogue import Catalogue, parse_columns
 from spanlore.knowledge.sources.dump import MAX_PAGE, archive_jobs, dump_jobs
+from spanlore.knowledge.sources.files import source_files, source_name
 from spanlore.knowledge.sources.products import ProductTable, parse_kinds
 from spanlore.knowledge.sources.records import (
     CUT_SHORT,
@@ -37,9 +38,6 @@ from spanlore.storage.source import STDIN, OnError, Quoting, Row, Source
 from spanlore.workers import in_processes
 
 _BATCH_ENTRIES = 2000
-_WIKIMEDIA_FILE = re.compile(
-    r"(\w+wik\w+|wikidata(?=-\d{8}-all\.json))-(\d{8}|\d{4}-\d\d-\d\d|latest)-"
-)
 _WIKI = re.compile("wiki(?!data)", re.IGNORECASE)
 _WIKIPEDIA = re.compile(r"(?:[a-z]{2,3}(?:_[a-z]+)*|simple)wiki(?![a-z])|.*wikipedia", re.I)
 _LONG_FORMATS = ("dump", "articles", "wikidata")
@@ -93,7 +91,7 @@ class Input:
         may_be_wikidata = self.format == "jsonl" and not options.format and path.is_file()
         if may_be_wikidata and is_wikidata(Source(path, options.encoding)):
             self.format = "wikidata"
-        name = "wikidata" if self.format == "wikidata" else _source_name(self.file)
+        name = "wikidata" if self.format == "wikidata" else source_name(self.file)
         self.source = options.source or name
         # A glossary or a gazetteer shares many titles with a wiki, but links do not lead to it.
         is_named_wiki = any(map(_WIKI.search, (name, self.source)))
@@ -276,53 +274,5 @@ def _as_cell(value: Any) -> str:
 
 def open_inputs(paths: Iterable[Path], options: InputOptions) -> list[Input]:
     """The files to read. Dumps come last, so that a fault in a small file shows at once."""
-    files = chain.from_iterable(_files_in(path) if path.is_dir() else [path] for path in paths)
-    inputs = [Input(path, options) for path in _newest_editions([*dict.fromkeys(files)])]
+    inputs = [Input(path, options) for path in source_files(paths)]
     return sorted(inputs, key=lambda each: each.format in _LONG_FORMATS)
-
-
-def _newest_editions(paths: Sequence[Path]) -> list[Path]:
-    """The paths without the older dumps of any wiki, which would give each article twice."""
-    dumps = {path: found for path in paths if (found := _wiki_and_date(path))}
-    newest: dict[str, str] = {}
-    for wiki, date in dumps.values():
-        other = newest.get(wiki, date)
-        if date != other and "latest" in (date, other):
-            raise SpanloreError(
-                f"There are two dumps of {wiki}, {other} and {date}, and their names do not say "
-                "which is newer. Give only one."
-            )
-        newest[wiki] = max(date, other, key=lambda each: (each.replace("-", ""), each))
-    for wiki, date in sorted(set(dumps.values()) - newest.items()):
-        logger.info("Passing over %s of %s, since there is one of %s.", wiki, date, newest[wiki])
-    return [path for path in paths if path not in dumps or dumps[path] in newest.items()]
-
-
-def _wiki_and_date(path: Path) -> tuple[str, str] | None:
-    """What a file is an edition of, if it has the name of one of Wikimedia's dumps."""
-    match = _WIKIMEDIA_FILE.match(path.name)
-    if match and (match[1] == "wikidata" or format_of(Source(path)) == "dump"):
-        return match[1], match[2]
-    return None
-
-
-def _files_in(folder: Path) -> list[Path]:
-    """The folder's sources. It must hold no unfinished download."""
-    files = sorted(path for path in folder.iterdir() if path.is_file())
-    if parts := [path for path in files if path.suffix == ".part"]:
-        raise SpanloreError(f"{parts[0]} is an unfinished download. Finish it, or remove it.")
-    known = [path for path in files if format_of(Source(path))]
-    if not known:
-        raise SpanloreError(f"{folder} holds no dumps, catalogues or lists. Check the path.")
-    for path in files:
-        if path not in known:
-            logger.info("Passing over %s.", path)
-    return known
-
-
-def _source_name(file: Source) -> str:
-    """The wiki's name for one of Wikimedia's files, or else the file's name without extensions."""
-    if match := _WIKIMEDIA_FILE.match(file.path.name):
-        return match[1]
-    name = "stdin" if str(file.path) == STDIN else Path(file.unpacked_name).stem
-    return name.encode(errors="replace").decode()
