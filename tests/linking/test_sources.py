@@ -1,6 +1,7 @@
 """Each source is searched for what it is, whatever lies beside it."""
 
 import gc
+import math
 import weakref
 from itertools import product
 
@@ -9,7 +10,8 @@ from support.knowledge import base_of, build, json_lines
 
 import spanlore
 from spanlore.knowledge.kb import KnowledgeBase
-from spanlore.linking.linker import Linker
+from spanlore.knowledge.names import NameFinder
+from spanlore.linking.linker import Effort, Linker
 
 PRODUCTS = [
     {"id": "p1", "title": "Velmo Runner", "kind": "running shoe"},
@@ -117,3 +119,17 @@ def test_replaced_segments_close_without_garbage_collection(tmp_path, shop, wiki
         assert [each() for each in held] == [None] * 4
     finally:
         gc.enable()
+
+
+def test_an_encyclopaedia_is_searched_for_typos_only_where_one_is_likely(monkeypatch):
+    searched, near = [], NameFinder.near
+
+    def watched(finder, name, *rest, **options):
+        searched.append(name)
+        return near(finder, name, *rest, **options)
+
+    monkeypatch.setattr(NameFinder, "near", watched)
+    monkeypatch.setattr("spanlore.linking.linker.ENCYCLOPAEDIA", Effort(-math.inf, 1))
+    (entity,) = spanlore.load().tag("she has never been to copenhagn").entities
+    assert entity.entry.title == "Copenhagen"
+    assert all("copenhagn" in name for name in searched)

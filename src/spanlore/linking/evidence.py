@@ -13,7 +13,7 @@ from spanlore.knowledge.names import NameMatch
 from spanlore.text.document import Link
 
 MAX_DESCRIBED = 4  # Candidates with a description, for each span, unless a head takes more.
-_PROBABLE_ODDS = math.log(0.4 / 0.6)  # Our recipes keep a span from a probability of 0.4 on.
+PROBABLE_ODDS = math.log(0.4 / 0.6)  # Our recipes keep a span from a probability of 0.4 on.
 MIN_AGREEMENT, MIN_LINK = 0.03, 0.1
 _NO_SPANS = np.zeros(0, dtype=np.int64)
 
@@ -96,7 +96,7 @@ class Rescored(NamedTuple):
         scores = self.scores[: len(self.evidence.rows)]
         labels = scores[:, 1:].argmax(axis=1)
         has_entry = np.array([bool(self.entry(*each)) for each in enumerate(labels)])
-        return np.asarray(has_entry & (-scores[:, 0] > _PROBABLE_ODDS))
+        return np.asarray(has_entry & (-scores[:, 0] > PROBABLE_ODDS))
 
     def entry(self, span: int, label: int) -> Link | None:
         """The entry for a span with this label, if one agrees with the label."""

@@ -12,7 +12,7 @@ from spanlore.features.windows import Array, Window
 from spanlore.knowledge.entry import MatchKind, gist
 from spanlore.knowledge.kb import KnowledgeBase
 from spanlore.knowledge.names import LIMIT, NameFinder, NameMatch, allowed_edits
-from spanlore.linking.evidence import MAX_DESCRIBED, Candidate, Evidence, Proposals
+from spanlore.linking.evidence import MAX_DESCRIBED, PROBABLE_ODDS, Candidate, Evidence, Proposals
 from spanlore.text.document import Link
 from spanlore.text.inflection import is_inflecting
 from spanlore.text.words import name_key
@@ -92,8 +92,12 @@ class Linker:
             {*likeliest(odds, ENCYCLOPAEDIA.min_odds, window.word_count), *proposals.wanted}
         )
         names = proposals.names(rows)
-        effort = window.lang, ENCYCLOPAEDIA.edits, proposals.max_described, window.is_lang_assumed
-        candidates = [sources.candidates(name, *effort) for name in names]
+        edits = [ENCYCLOPAEDIA.edits * _may_be_misspelt(proposals, row, odds) for row in rows]
+        rest = proposals.max_described, window.is_lang_assumed
+        candidates = [
+            sources.candidates(name, window.lang, own, *rest)
+            for name, own in zip(names, edits, strict=True)
+        ]
         edges = proposals.firsts[rows], proposals.lasts[rows]
         return Evidence(rows, *edges, names, candidates, True, sources.covers(window.words))
 
@@ -127,6 +131,13 @@ def likeliest(odds: Array, min_odds: float, word_count: int) -> list[int]:
     rows = np.flatnonzero(odds > min_odds)
     limit = _SPANS * math.ceil(word_count / _WORDS)
     return [int(row) for row in rows[np.argsort(-odds[rows], kind="stable")[:limit]]]
+
+
+def _may_be_misspelt(proposals: Proposals, row: int, odds: Array) -> bool:
+    """Near matches are slow, and an unlikely span of the vocabulary's own words needs none."""
+    start, stop, bounds = proposals.firsts[row], proposals.lasts[row] + 1, proposals.window.bounds
+    is_split = bounds[stop] - bounds[start] > stop - start
+    return bool(is_split or odds[row] > PROBABLE_ODDS or proposals.window.given)
 
 
 def _candidates(
