@@ -169,11 +169,16 @@ class GistReader(nn.Module):
 
     def forward(self, gists: Tensor, embeddings: nn.Embedding) -> Tensor:
         """Piece ids [entries, pieces], padded with 0, to vectors [entries, size]."""
+        places: Tensor = self.places
+        if not self.training:
+            # A pack's gists are a few pieces long, so most columns are padding in every row.
+            columns = (gists != 0).sum(1).max().clamp(min=1)
+            gists, places = gists[:, :columns], places[:columns]
         pieces = functional.layer_norm(embeddings(gists).detach(), [embeddings.embedding_dim])
         is_hidden = gists == 0
         if self.training:
             is_hidden = is_hidden | (torch.rand(gists.shape, device=gists.device) < _PIECE_DROPOUT)
-        weights = (self.attention(pieces) + self.places + NEVER * is_hidden[..., None]).softmax(1)
+        weights = (self.attention(pieces) + places + NEVER * is_hidden[..., None]).softmax(1)
         # With a matrix as input, the quantizer would rename this layer's weights.
         pooled = (weights.transpose(1, 2) @ pieces).flatten(1)[None]
         vectors: Tensor = self.dropout(functional.gelu(self.output(self.dropout(pooled))))
