@@ -113,19 +113,26 @@ class Rescored(NamedTuple):
         fits = self.links[span] * np.sqrt(agreements)
         rows = [row for row in self.evidence.entry_rows(span) if agreements[row] > MIN_AGREEMENT]
         if rows and self.links[span, best := max(rows, key=fits.__getitem__)] > MIN_LINK:
-            return self._scored(span, best)
+            return self._scored(span, best, self.links[span])
         return self._undescribed(span)
 
     def likeliest(self, span: int) -> Link | None:
-        """The likeliest entry whatever the span's type, however low its score."""
-        chances = self.attention if self.links is None else self.links
-        best = max(self.evidence.entry_rows(span), key=chances[span].__getitem__, default=None)
-        return self._scored(span, best) if best else self._undescribed(span)
-
-    def _scored(self, span: int, best: int) -> Link | None:
+        """The likeliest entry, however low its score. The span's probable types have a say."""
+        if not (rows := self.evidence.entry_rows(span)):
+            return self._undescribed(span)
         if self.links is None:
-            return self.evidence.link(best)
-        chances = self.links[span]
+            return self.evidence.link(max(rows, key=self.attention[span].__getitem__))
+        chances = self.links[span] * np.sqrt(self._agreements(span))
+        chances *= self.links[span, rows].sum() / max(chances[rows].sum(), 1e-30)
+        return self._scored(span, max(rows, key=chances.__getitem__), chances)
+
+    def _agreements(self, span: int) -> Array:
+        """[entries]: each one's fit to the span's labels, up to 1. All fit a span with no label."""
+        fits = self.types / self.types.max(axis=1, keepdims=True) @ np.exp(self.scores[span, 1:])
+        unlabelled = (1 + np.tanh(self.scores[span, 0] / 2)) / 2
+        return np.asarray(unlabelled + (1 - unlabelled) * fits)
+
+    def _scored(self, span: int, best: int, chances: Array) -> Link | None:
         ranked = sorted(
             self.evidence.entry_rows(span), key=lambda row: (row != best, -chances[row])
         )
