@@ -76,7 +76,8 @@ def on_mentions(model, kb, texts):
             ranked = entries_named(kb, text[start:end])
             wiki = [each for each in ranked if "wiki" in each.id]
             is_right = bool(link) and link.id in gold
-            scored += [(link.score, is_right)] if link and link.score and "wiki" in link.id else []
+            if link and link.score and "wiki" in link.id:
+                scored.append((link.score, is_right, bool(gold)))
             if gold:
                 firsts = (bool(own) and own[0].id in gold for own in (ranked, wiki))
                 rows.append((is_right, *firsts, any(each.id in gold for each in ranked)))
@@ -94,9 +95,12 @@ def on_mentions(model, kb, texts):
     print(
         f"95% interval of the lead: {leads[RESAMPLES // 40]:.1f} to {leads[-RESAMPLES // 40]:.1f}"
     )
-    if scored:
-        error = calibration_error(*zip(*scored, strict=True))
-        print(f"calibration error of {len(scored)} links: {error:.3f}")
+    for name, own in (("links", scored), ("with their entry", [s for s in scored if s[2]])):
+        if own:
+            scores, are_right, _ = zip(*own, strict=True)
+            print(
+                f"calibration error of {len(own)} {name}: {calibration_error(scores, are_right):.3f}"
+            )
 
 
 def on_namesakes(model):

@@ -97,7 +97,7 @@ def test_the_starter_keeps_to_these_edges(starter):
         return [name for name, _ in found(starter.tag(text))]
 
     assert set(names("milk\nbread")) <= {"milk", "bread"}
-    assert names("Ana Reis - anareis@example.com") == ["Ana Reis"]
+    assert names("Lionel Messi - lionelmessi@example.com") == ["Lionel Messi"]
     assert names("https://example.com/paris/hotels") == []
     assert names("who directed jaws?") == ["jaws"]
     assert names("the senator had lunch with barack\nobama on monday") == ["barack\nobama"]

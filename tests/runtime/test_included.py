@@ -16,7 +16,7 @@ from spanlore.knowledge.kb import INCLUDED, KnowledgeBase
 from spanlore.knowledge.kinds import MAX_KIND_WORDS
 from spanlore.text.document import Link
 
-TEXT = "who wrote war and peace"
+TEXT = "who wrote pride and prejudice"
 MIXED = "buy a zorvik runner in lisbon"
 
 
@@ -38,7 +38,7 @@ def test_the_first_command_gives_an_entry_without_a_home_folder(tmp_path):
     command = [sys.executable, "-m", "spanlore", "tag", TEXT]
     environment = os.environ | {"HOME": str(tmp_path / "missing")}
     output = subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
-    assert '"title": "War and Peace"' in output
+    assert '"title": "Pride and Prejudice"' in output
     assert list(tmp_path.iterdir()) == []
 
 
@@ -67,11 +67,11 @@ def test_the_command_line_uses_the_knowledge_that_is_named_and_no_other(cli, min
 
 
 def test_evaluate_takes_the_same_choices(cli, file):
-    gold = file("gold.conll", "i\tO\nbought\tO\na\tO\ncardigan\tB-Clothing\n")
+    gold = file("gold.conll", "i\tO\nbought\tO\na\tO\ndirndl\tB-Clothing\n")
     errors = gold.with_name("errors.csv")
     assert cli("evaluate", gold, "--json").json["micro"]["f1"] == 1
     assert cli("evaluate", gold, "--no-kb", "--json", "--errors", errors).json["micro"]["f1"] == 0
-    assert "cardigan" in errors.read_text(encoding="utf-8-sig").splitlines()[1]
+    assert "dirndl" in errors.read_text(encoding="utf-8-sig").splitlines()[1]
 
 
 @pytest.mark.slow

@@ -38,7 +38,7 @@ def test_tagging_never_imports_pytorch():
 
 def test_space_before_punctuation_makes_no_difference(starter):
     tight, spaced = starter.tag_many(["meet Ødegaard, now", "meet Ødegaard , now"])
-    assert names(tight)[0].endswith("Ødegaard")
+    assert names(tight) == ["Ødegaard"]
     assert tight.entities == spaced.entities
 
 
@@ -46,11 +46,12 @@ def test_space_before_punctuation_makes_no_difference(starter):
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("meet Ødegaard, now", "Ødegaard"),
+        ("Ana Reis - anareis@example.com", "Ana Reis"),
+        ("the doctor prescribed ibuprofen for her migraine", "migraine"),
         ("it rained " * 400 + "ana reis left lisbon", "ana reis"),
         ("she covered hey jude live with the rolling stones", "hey jude"),
     ],
-    ids=["after a verb", "after much filler", "a song"],
+    ids=["before an address", "a common noun", "after much filler", "a song"],
 )
 def test_names_with_little_help_from_their_sentence(starter, text, name):
     assert name in names(starter.tag(text))

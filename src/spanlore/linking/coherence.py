@@ -37,7 +37,7 @@ class Coherence(NamedTuple):
 
 
 # starter-data/coherence_weights.py fits these.
-WEIGHTS = Coherence(1.0, 1.5, 0.4, 1.9, 1.4, 0.7, 0.9)
+WEIGHTS = Coherence(1.0, 1.5, 0.4, 1.7, 1.2, 0.6, 0.8)
 
 
 def reranked(text: str, links: Mapping[Edges, Link]) -> dict[Edges, Link]:

@@ -13,8 +13,10 @@ from spanlore.knowledge.names import NameMatch
 from spanlore.text.document import Link
 
 MAX_DESCRIBED = 4  # Candidates with a description, for each span, unless a head takes more.
-PROBABLE_ODDS = math.log(0.4 / 0.6)  # Our recipes keep a span from a probability of 0.4 on.
-MIN_AGREEMENT, MIN_LINK = 0.03, 0.1
+PROBABLE_ODDS = math.log(0.4 / 0.6)  # Of a span that is likely to be kept.
+MIN_AGREEMENT = 0.03
+# A catalogue may hold many variants of one product, and any of them is better than none.
+MIN_LINK, MIN_CATALOGUE_LINK = 0.4, 0.1
 _NO_SPANS = np.zeros(0, dtype=np.int64)
 
 
@@ -110,10 +112,13 @@ class Rescored(NamedTuple):
     def agreeing(self, span: int, agreements: Array) -> Link | None:
         """The likeliest entry of those that fit a type, given each one's fit [entries] up to 1."""
         assert self.links is not None
-        fits = self.links[span] * np.sqrt(agreements)
-        rows = [row for row in self.evidence.entry_rows(span) if agreements[row] > MIN_AGREEMENT]
-        if rows and self.links[span, best := max(rows, key=fits.__getitem__)] > MIN_LINK:
-            return self._scored(span, best, self.links[span])
+        own, chances = self.evidence.entry_rows(span), self.links[span] * np.sqrt(agreements)
+        # What the type takes from one entry goes to the others, and to "none of them" in row 0.
+        chances /= max(self.links[span, 0] + chances[own].sum(), 1e-30)
+        rows = [row for row in own if agreements[row] > MIN_AGREEMENT]
+        least = MIN_LINK if self.evidence.is_encyclopaedic else MIN_CATALOGUE_LINK
+        if rows and chances[best := max(rows, key=chances.__getitem__)] > least:
+            return self._scored(span, best, chances)
         return self._undescribed(span)
 
     def likeliest(self, span: int) -> Link | None:

@@ -20,7 +20,7 @@ from spanlore.typeset.matching import Match, find_matches
 from spanlore.typeset.wording import has_dictionary, is_ordinary
 
 # These were chosen on the dev sets that docs/benchmarks.md names.
-THRESHOLD = 0.3
+THRESHOLD = 0.45
 NARROWNESS = 0.3  # A chemist is also a person, so the narrower type gets a lead.
 VOTE = 0.4  # The weight of a sure entry's kind, beside that of the sentence.
 # A kind says only part of what a thing is, so it counts for a type more than against one.
