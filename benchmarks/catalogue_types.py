@@ -34,6 +34,7 @@ class User:
     kb: Path
     model: str | None
     runs: Path
+    bf16: bool
 
     @property
     def types(self):
@@ -100,7 +101,8 @@ def teach(user):
 
 def labels(user):
     parent, output = user.model or "starter", user.runs / "labelled"
-    model = spanlore.train(user.train, start_from=parent, output=output, settings={"epochs": 5})
+    settings = {"epochs": 5} | ({"mixed_precision": "bf16"} if user.bf16 else {})
+    model = spanlore.train(user.train, start_from=parent, output=output, settings=settings)
     yield "all labels", model.tag_many
 
 
@@ -117,6 +119,7 @@ def main():
     parser.add_argument("--system", choices=SYSTEMS, action="append", dest="systems")
     parser.add_argument("--seed", type=int, default=1, help="draws the catalogue")
     parser.add_argument("--queries", type=int, help="train on a sample of this size, for a trial")
+    parser.add_argument("--bf16", action="store_true", help="in training on all labels")
     options = parser.parse_args()
 
     print("| set | system | clean | with typos | seconds to prepare |\n|---|---|---:|---:|---:|")
@@ -125,7 +128,7 @@ def main():
         misspelt = list(with_typos(clean, share=1, seed=1))
         names, runs = catalogue(train, options.seed), options.runs / f"{name}-{options.seed}"
         train = sample(train, options.queries or len(train), options.seed)
-        user = User(train, names, knowledge_base(names, runs), options.model, runs)
+        user = User(train, names, knowledge_base(names, runs), options.model, runs, options.bf16)
         for system in options.systems or SYSTEMS:
             started = time.monotonic()
             for title, tag in SYSTEMS[system](user):

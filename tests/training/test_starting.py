@@ -3,12 +3,16 @@
 from dataclasses import replace
 
 import pytest
+import torch
 from support import toy
 from support.knowledge import base_of
 
 import spanlore
 from spanlore import SpanloreError
+from spanlore.export.graphs import write_graphs
+from spanlore.networks.graph_weights import read_weights
 from spanlore.runtime.folder import ModelFolder
+from spanlore.runtime.torch_backend import load_network
 
 RENAMED = {"Artist": "Who", "HumanSettlement": "Where", "Food": "Food"}
 BRIEF = {"epochs": 1, "min_steps": 0, "head_learning_rate": 1e-2, "warmup": 0}
@@ -42,6 +46,26 @@ def test_labels_of_the_same_name_keep_their_answers_and_new_ones_their_edges(mod
     scores = score(tmp_path / "idle", start_from=model, settings=idle)
     assert scores.types["Food"].recall > 0.9
     assert scores.unlabelled.precision > 0.9
+
+
+def test_a_change_under_half_an_int8_step_survives_the_export(model, tmp_path):
+    spanlore.export(model, output=tmp_path / "graphs", precision="int8")
+    folder = ModelFolder.open(tmp_path / "graphs")
+    member = folder.manifest.member
+    network = load_network(folder, member, to_train=True)
+    before = load_network(folder, member).encoder.state_dict()
+    torch.manual_seed(0)
+    changes = {}
+    for name, layer in network.encoder.named_modules():
+        if isinstance(layer, torch.nn.Linear):
+            step = layer.weight.data.abs().amax(1, keepdim=True) / 64
+            changes[f"{name}.weight"] = 0.2 * step * torch.randn_like(layer.weight).sign()
+            layer.weight.data += changes[f"{name}.weight"]
+    graphs = write_graphs(folder.inputs(member), network, tmp_path, "int8")
+    data = [tmp_path / each.path for each in graphs.data]
+    after = read_weights(tmp_path / graphs.encoder.path, "", data)
+    kept = [((after[name] - before[name]) / own).mean() for name, own in changes.items()]
+    assert sum(kept) / len(kept) == pytest.approx(1, abs=0.15)
 
 
 def test_the_starter_goes_on_reading_knowledge_and_keeps_its_credits(tmp_path, cli, file):

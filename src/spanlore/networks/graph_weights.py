@@ -42,22 +42,28 @@ def label_weights(graph: onnx.ModelProto, module: nn.Module) -> None:
     graph.metadata_props.add(key=_KEY, value=json.dumps(places))
 
 
-def read_weights(path: Path, prefix: str, data: Sequence[Path]) -> dict[str, Tensor]:
+def read_weights(
+    path: Path, prefix: str, data: Sequence[Path], *, dithered: bool = False
+) -> dict[str, Tensor]:
     """The weights of a labelled graph as floats, under their PyTorch names after `prefix`.
 
-    `data` are the only other files that the graph may name.
+    `data` are the only other files that the graph may name. A short run moves an int8 weight by
+    less than half a step, so export would round it back. In `dithered` linear layers each weight
+    lies anywhere within its step, and so a change survives on average.
     """
     graph = onnx.load(path, load_external_data=False)
     for tensor in filter(uses_external_data, graph.graph.initializer):
         _fill(tensor, {each.name: each for each in data})
     arrays = {each.name: numpy_helper.to_array(each) for each in graph.graph.initializer}
     places = json.loads(next(each.value for each in graph.metadata_props if each.key == _KEY))
-    weights = {}
+    weights, chance = {}, np.random.default_rng(0)
     for name, (holder, transposed) in places.items():
         if holder in arrays:
             array = arrays[holder]
         else:
             steps = arrays[f"{holder}_quantized"].astype(np.float32)
+            if dithered and transposed:
+                steps += chance.random(steps.shape, dtype=np.float32) - 0.5
             array = (steps - arrays[f"{holder}_zero_point"]) * arrays[f"{holder}_scale"]
         weights[prefix + name] = torch.tensor(array.T if transposed else array)
     return unsmoothed(weights)

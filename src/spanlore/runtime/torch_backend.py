@@ -80,7 +80,7 @@ def _outputs(tensors: Sequence[Tensor]) -> Outputs:
     return Outputs(list(zip(*arrays, strict=True)), tensors)
 
 
-def load_network(folder: ModelFolder, member: Member) -> MemberNetwork:
+def load_network(folder: ModelFolder, member: Member, *, to_train: bool = False) -> MemberNetwork:
     """A member's network. Without a file of weights, they are read back from the graphs."""
     if member.weights:
         weights = load_file(folder.file(member.weights))
@@ -89,7 +89,7 @@ def load_network(folder: ModelFolder, member: Member) -> MemberNetwork:
         for part in ("fast", "encoder", "head", "types", "rescorer"):
             if graph := getattr(graphs, part):
                 prefix = "" if part == "fast" else f"{part}."
-                weights |= read_weights(folder.file(graph), prefix, data)
+                weights |= read_weights(folder.file(graph), prefix, data, dithered=to_train)
     else:
         raise folder.damaged("it has neither weights nor graphs")
     try:

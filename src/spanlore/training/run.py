@@ -64,7 +64,7 @@ class Start:
     def _of_parent(self, name: str) -> Pretrained:
         folder = find_parent(name)
         member = folder.manifest.member
-        self._parent = load_network(folder, member)
+        self._parent = load_network(folder, member, to_train=True)
         self.named_labels = set(member.labels) if member.reads_types else None
         tokenizer = folder.file(member.tokenizer).read_text(encoding="utf-8")
         return Pretrained(self._parent.encoder, tokenizer, member.unknown_piece)
@@ -246,7 +246,7 @@ def _loop(
     kept, replay = None, None
     if data.kept:
         parent, replay = find_parent(recipe.start_from), Replay(data.kept.labels)
-        frozen = load_network(parent, data.kept.member).to(device)
+        frozen = load_network(parent, data.kept.member, to_train=True).to(device)
         kept = KeptModel(frozen, inputs.cutter, replay.kinds if member.reads_types else ())
     objective = Objective(network, inputs.cutter.subwords, linker, recipe, space, kept)
     stepper = Stepper(objective, recipe, device, processes)
