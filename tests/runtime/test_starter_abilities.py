@@ -1,6 +1,7 @@
 """What the included model does out of the box: types by name, links, case and the early exit."""
 
 import pytest
+from support.knowledge import base_of
 from support.toy import found
 
 import spanlore
@@ -64,3 +65,11 @@ def test_an_entrys_score_is_its_chance_given_the_type(ner):
 
 def test_a_first_name_alone_gets_no_strangers_entry(ner):
     assert [(each.text, each.entry) for each in ner.tag("Hi Tom").entities] == [("Tom", None)]
+
+
+def test_a_catalogues_long_name_beats_its_plain_part(tmp_path):
+    base = base_of(
+        tmp_path / "kb", {"id": "p", "title": "Tindra Desk Lamp", "kind": "electric lamp"}
+    )
+    (entity,) = spanlore.load(kb=base.path).tag("where is my tindra desk lamp").entities
+    assert (entity.text, entity.entry.id) == ("tindra desk lamp", "p")

@@ -17,6 +17,7 @@ PROBABLE_ODDS = math.log(0.4 / 0.6)  # Of a span that is likely to be kept.
 MIN_AGREEMENT = 0.03
 # A catalogue may hold many variants of one product, and any of them is better than none.
 MIN_LINK, MIN_CATALOGUE_LINK = 0.4, 0.1
+_HEAD_START = 2.0  # Log odds, for each e-fold of words in a catalogue's name.
 _NO_SPANS = np.zeros(0, dtype=np.int64)
 
 
@@ -92,6 +93,23 @@ class Rescored(NamedTuple):
     links: Array | None = None
     votes: Array | None = None
     mention_changes: Array | None = None
+
+    def with_head_start(self) -> "Rescored":
+        """Several words seldom match a catalogue's name by chance, which `open-span` underrates.
+
+        Such a span becomes likelier to be an entity, and to have its likeliest entry's type.
+        """
+        evidence = self.evidence
+        if self.links is None or evidence.is_encyclopaedic:
+            return self
+        scores = self.scores.copy()
+        for span in {span for span, _, _ in evidence.described}:
+            weight = math.log(evidence.lasts[span] - evidence.firsts[span] + 1)
+            row = max(evidence.entry_rows(span), key=self.links[span].__getitem__)
+            labels = scores[span, 1:] + weight * np.log(self.types[row] + 1e-3)
+            scores[span, 0] -= _HEAD_START * weight
+            scores[span, 1:] = labels - np.logaddexp.reduce(labels)
+        return self._replace(scores=scores)
 
     def linked(self) -> Array:
         """[spans]: whether it is probably an entity, and has an entry for its likeliest label."""
@@ -222,7 +240,7 @@ class Proposals:
         their own, but a perfume called Paris does not break up `paris hilton`.
         """
         scores, links = self.scores.copy(), list[Rescored]()
-        for answer in reversed(answers):
+        for answer in map(Rescored.with_head_start, reversed(answers)):
             evidence, changed = answer.evidence, answer.evidence.affected
             if links:
                 is_linked = answer.linked() & ~_inside_names(evidence, links[0])
