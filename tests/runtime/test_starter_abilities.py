@@ -73,3 +73,10 @@ def test_a_catalogues_long_name_beats_its_plain_part(tmp_path):
     )
     (entity,) = spanlore.load(kb=base.path).tag("where is my tindra desk lamp").entities
     assert (entity.text, entity.entry.id) == ("tindra desk lamp", "p")
+
+
+def test_the_sentence_still_overrules_a_catalogues_name(tmp_path):
+    base = base_of(tmp_path / "kb", {"id": "p", "title": "Flat white", "kind": "coffee drink"})
+    ner = spanlore.load(kb=base.path)
+    assert found(ner.tag("a flat white to go")) == [("flat white", "Drink")]
+    assert found(ner.tag("the flat white surface of the lake")) == []

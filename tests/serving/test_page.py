@@ -227,7 +227,7 @@ def test_firefox_tags_explains_and_remembers(served, tmp_path):
 
 def test_typed_types_are_used_stay_text_and_survive_a_reload(page):
     page.fill("#text", "my cagoule for $5")
-    page.fill("#types", "<jacket>, money")
+    page.fill("#types", "<jacket>, <jacket>")
     expect(page.locator("#error")).to_contain_text("the type '<jacket>'")
     page.fill("#types", "Jackets, money")
     page.reload()

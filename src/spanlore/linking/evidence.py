@@ -17,7 +17,7 @@ PROBABLE_ODDS = math.log(0.4 / 0.6)  # Of a span that is likely to be kept.
 MIN_AGREEMENT = 0.03
 # A catalogue may hold many variants of one product, and any of them is better than none.
 MIN_LINK, MIN_CATALOGUE_LINK = 0.4, 0.1
-_HEAD_START = 2.0  # Log odds, for each e-fold of words in a catalogue's name.
+_HEAD_START = 3.5  # Log odds, for each e-fold of words in a catalogue's name.
 _NO_SPANS = np.zeros(0, dtype=np.int64)
 
 
