@@ -70,7 +70,7 @@ starter: .venv/dev-installed runs/mentions.jsonl
 	$(TRAIN_ENGLISH) --recipe starter --output runs/fixed-types
 	$(TRAIN_ENGLISH) --recipe open --from runs/fixed-types --set mentions=runs/mentions.jsonl \
 		--set 'credits=$(STARTER_CREDITS)' --output runs/starter
-	$(BIN)/spanlore export runs/starter --output src/spanlore/starter
+	$(BIN)/spanlore export runs/starter --precision static --output src/spanlore/starter
 
 MULTI := runs/twelve
 MULTILINGUAL_CREDITS := Trained on the training sets of MultiCoNER II (Fetahu, Chen, Kar, Rokhlenko \
@@ -94,7 +94,7 @@ multilingual: .venv/dev-installed $(MULTI)/multilingual-minilm $(MULTI)/mentions
 		--dev $(MULTI)/held-out.jsonl --recipe multilingual --encoder $(MULTI)/multilingual-minilm \
 		--kb $(KB) --set mentions=$(MULTI)/mentions.jsonl --set 'credits=$(MULTILINGUAL_CREDITS)' \
 		--output runs/multilingual --resume
-	$(BIN)/spanlore export runs/multilingual --output src/spanlore/multilingual
+	$(BIN)/spanlore export runs/multilingual --precision static --output src/spanlore/multilingual
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -98,9 +98,8 @@ def on_mentions(model, kb, texts):
     for name, own in (("links", scored), ("with their entry", [s for s in scored if s[2]])):
         if own:
             scores, are_right, _ = zip(*own, strict=True)
-            print(
-                f"calibration error of {len(own)} {name}: {calibration_error(scores, are_right):.3f}"
-            )
+            error = calibration_error(scores, are_right)
+            print(f"calibration error of {len(own)} {name}: {error:.3f}")
 
 
 def on_namesakes(model):

@@ -6,31 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 import spanlore
 from spanlore.features.inputs import Sentence
 from spanlore.runtime.loading import find_model
-from spanlore.runtime.onnx_backend import open_graph
+from spanlore.runtime.onnx_backend import OnnxBackend
 from spanlore.workers import usable_cores
 
 
 def bare_encoder(texts, *, fast=False):
     """The floor: the int8 encoder alone, on all cores, over sub-words that were cut beforehand."""
-    folder, cores = find_model(None), usable_cores()
+    folder = find_model(None)
     member = folder.manifest.member
     maker, head = folder.inputs(member), member.make_head()
-    graph = open_graph(folder.file(member.graphs.fast if fast else member.graphs.encoder))
-    inputs = {
-        text: [
-            {name: array[None] for name, array in head.encoder_inputs(window).items()}
-            for window in maker.windows(Sentence(spanlore.Document(text).words))
-        ]
-        for text in texts
-    }
+    backend = OnnxBackend(folder, member.graphs, None, fast=fast)
+    windows = {text: maker.windows(Sentence(spanlore.Document(text).words)) for text in texts}
+    inputs = {text: list(map(head.encoder_inputs, own)) for text, own in windows.items()}
 
-    def run_share(share):
-        for each in (window for text in share for window in inputs[text]):
-            graph.run(None, each)
-
-    def run(batch):
-        with ThreadPoolExecutor(cores) as pool:
-            list(pool.map(run_share, [batch[core::cores] for core in range(cores)]))
+    def run(some):
+        own = [each for text in some for each in inputs[text]]
+        batches = backend.batches([len(each["ids"]) for each in own])
+        with ThreadPoolExecutor(backend.threads) as pool:
+            list(pool.map(backend.encode, ([own[at] for at in batch] for batch in batches)))
 
     return run
 

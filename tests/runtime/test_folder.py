@@ -145,7 +145,9 @@ def test_telemetry_is_off_before_onnx_runtime_loads_unless_the_user_chose(given,
     assert (setting, "onnxruntime" in modules) == (expected, False)
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float", 0), ("int8", 0.02)])
+@pytest.mark.parametrize(
+    ("precision", "tolerance"), [("float", 0), ("int8", 0.02), ("static", 0.02)]
+)
 def test_pytorch_reads_the_weights_back_from_a_copy_with_graphs_alone(
     model, tmp_path, precision, tolerance
 ):
@@ -158,7 +160,7 @@ def test_pytorch_reads_the_weights_back_from_a_copy_with_graphs_alone(
         spanlore.export(tmp_path / "slim")
 
 
-@pytest.mark.parametrize("precision", ["float", "int8"])
+@pytest.mark.parametrize("precision", ["float", "int8", "static"])
 def test_graphs_too_large_for_one_file_keep_their_weights_beside_them(copy, monkeypatch, precision):
     monkeypatch.setattr("spanlore.networks.graph_weights._MAX_SINGLE_FILE", 0)
     spanlore.export(copy, precision=precision)

@@ -114,8 +114,9 @@ def test_an_ordinary_sentence_has_no_entity(starter):
 
 def test_an_answer_does_not_depend_on_the_batch_or_the_threads(starter):
     texts = ["she covered hey jude live", "lisbon " * 50, "", "he drove a ford mustang to ohio"]
+    texts += [f"flights to {town}" for town in ("lisbon", "oslo", "PARIS", "%", "rome", "cairo")]
     alone = [starter.tag(text) for text in texts]
-    assert list(starter.tag_many(texts)) == alone
+    assert list(spanlore.load(kb=None).tag_many(texts)) == alone
     assert list(spanlore.load(kb=None, threads=1).tag_many(texts[::-1])) == alone[::-1]
 
 

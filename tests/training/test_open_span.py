@@ -36,7 +36,7 @@ class Interrupted(Exception):
 def copies(open_model, tmp_path_factory):
     """Copies for deployment, which have no PyTorch weights."""
     folder = tmp_path_factory.mktemp("copies")
-    for precision in ("float", "int8"):
+    for precision in ("float", "int8", "static"):
         spanlore.export(open_model, precision=precision, output=folder / precision)
     return folder
 
@@ -80,6 +80,17 @@ def test_every_weight_is_read_back_from_the_graphs(open_model, copies):
         assert (rounded[name] - weight).abs().max() <= limit, name
 
 
+def test_static_scales_keep_the_weights_and_the_answers(open_world, copies):
+    torch.testing.assert_close(weights(copies / "static"), weights(copies / "int8"), atol=0, rtol=0)
+    for fast in (False, True):
+        options = {"kb": open_world.kb, "fast": fast, "types": open_toy.TYPES}
+        ours, theirs = (
+            list(map(toy.found, spanlore.load(copies / name, **options).tag_many(TEXTS)))
+            for name in ("static", "int8")
+        )
+        assert ours == theirs
+
+
 def test_a_copy_for_deployment_answers_alike(open_model, open_world, copies):
     assert not list(copies.glob("*/weights-*"))
     for fast in (False, True):
@@ -90,7 +101,7 @@ def test_a_copy_for_deployment_answers_alike(open_model, open_world, copies):
         assert list(ours.tag_many(TEXTS)) == list(theirs.tag_many(TEXTS))
 
 
-@pytest.mark.parametrize("precision", ["float", "int8"])
+@pytest.mark.parametrize("precision", ["float", "int8", "static"])
 def test_the_early_exit_shares_its_layers_and_embeddings(copies, precision):
     sizes = {path.name: path.stat().st_size for path in copies.glob(f"{precision}/graphs-*/*")}
     assert sum(name.startswith("embeddings-") for name in sizes) == 1

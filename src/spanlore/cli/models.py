@@ -72,7 +72,10 @@ def _vote(
 
 def export(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder that training wrote.")],
-    precision: Annotated[Literal["int8", "float"], Option(help="Of the encoder.")] = "int8",
+    precision: Annotated[
+        Literal["int8", "static", "float"],
+        Option(help="Of the encoder. static is int8 with fixed scales: faster on short texts."),
+    ] = "int8",
     output: Annotated[
         Path | None, Option(metavar="DIR", help="Write a copy without PyTorch weights here.")
     ] = None,

@@ -1,6 +1,7 @@
 """Fusing the attention of a traced encoder into one operator of ONNX Runtime for each layer."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import onnx
 from onnx import NodeProto, helper, numpy_helper
@@ -25,8 +26,23 @@ def fuse_attention(model: onnx.ModelProto, heads: int) -> None:
     if replaced := [(old, new) for old, new in fused if new]:
         for old, new in replaced:
             old.CopyFrom(new)
+        add_runtime_operators(model)
+        drop_unused(model.graph)
+
+
+def add_runtime_operators(model: onnx.ModelProto) -> None:
+    """Let the graph use the operators that only ONNX Runtime has."""
+    if all(each.domain != _DOMAIN for each in model.opset_import):
         model.opset_import.append(helper.make_opsetid(_DOMAIN, 1))
-        _drop_unused(model.graph)
+
+
+def runtime_node(
+    operation: str, inputs: Sequence[str], replaced: NodeProto, **attributes: Any
+) -> NodeProto:
+    """One of those operators, with the name and outputs of the node whose place it takes."""
+    return helper.make_node(
+        operation, inputs, replaced.output, name=replaced.name, domain=_DOMAIN, **attributes
+    )
 
 
 def _fused(makers: Makers, last: NodeProto, heads: int) -> NodeProto | None:
@@ -40,15 +56,9 @@ def _fused(makers: Makers, last: NodeProto, heads: int) -> NodeProto | None:
     query_scale, key_scale = (_constant(makers, each[0].input[1]) for each in (query, key))
     if not (query_scale and key_scale):
         return None
-    return helper.make_node(
-        "MultiHeadAttention",
-        [each[-1].input[0] for each in (query, key, value)],
-        last.output,
-        name=last.name,
-        domain=_DOMAIN,
-        num_heads=heads,
-        scale=query_scale * key_scale,
-    )
+    inputs = [each[-1].input[0] for each in (query, key, value)]
+    scale = query_scale * key_scale
+    return runtime_node("MultiHeadAttention", inputs, last, num_heads=heads, scale=scale)
 
 
 def _path(makers: Makers, name: str, operations: Sequence[str]) -> list[NodeProto] | None:
@@ -70,7 +80,8 @@ def _constant(makers: Makers, name: str) -> float | None:
     return float(numpy_helper.to_array(node.attribute[0].t).item())
 
 
-def _drop_unused(graph: onnx.GraphProto) -> None:
+def drop_unused(graph: onnx.GraphProto) -> None:
+    """Remove the nodes that no output needs, and the shapes that were inferred before."""
     needed = {output.name for output in graph.output}
     for at in reversed(range(len(graph.node))):
         if needed.isdisjoint(graph.node[at].output):

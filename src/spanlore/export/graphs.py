@@ -14,12 +14,14 @@ from torch import Tensor, nn
 
 from spanlore.errors import SpanloreError, first_line
 from spanlore.export.fusion import fuse_attention
-from spanlore.export.quantizing import quantized, smooth
+from spanlore.export.quantizing import probes, quantized, smooth
+from spanlore.export.static_scales import activation_ranges, fix_scales
 from spanlore.features.inputs import InputMaker, Sentence
 from spanlore.features.windows import Array, Subwords, Window
 from spanlore.knowledge.entry import MatchKind
 from spanlore.knowledge.names import NameMatch
 from spanlore.linking.evidence import Candidate, Evidence
+from spanlore.networks.encoder import Encoder
 from spanlore.networks.graph_weights import label_weights, save_graph, share_layers
 from spanlore.networks.member import MemberNetwork
 from spanlore.networks.open_span import ExitEncoder, FastEncoder
@@ -35,14 +37,15 @@ _OPSET = 17
 def write_graphs(
     inputs: InputMaker, network: MemberNetwork, output: Path, precision: Precision
 ) -> Graphs:
-    """Write a new generation of graphs. Each takes one window; only encoders are quantised.
+    """Write a new generation of graphs. Only encoders are quantised.
 
+    Each takes one window, but a static encoder takes any number that have the same length.
     For int8, the network's encoder is rescaled in place.
     """
     window = inputs.windows(Sentence(["a", "b", "c"], [Span(0, 0, ""), Span(1, 2, "")]))[0]
     folder = new_generation(output, "graphs")
     with _quietly(), tempfile.TemporaryDirectory(dir=folder) as name:
-        graphs = _graphs(network, window, inputs.cutter.subwords, precision == "int8", Path(name))
+        graphs = _graphs(network, window, inputs.cutter.subwords, precision, Path(name))
         is_shared = "rescorer" in graphs or "fast" in graphs
         shape = network.encoder.embeddings.weight.shape if is_shared else None
         if "fast" in graphs:
@@ -57,26 +60,24 @@ def write_graphs(
 
 
 def _graphs(
-    network: MemberNetwork, window: Window, subwords: Subwords, is_int8: bool, scratch: Path
+    network: MemberNetwork, window: Window, subwords: Subwords, precision: Precision, scratch: Path
 ) -> dict[str, onnx.ModelProto]:
     """Each of the network's parts, traced with this window."""
-    encoder, codec = network.encoder, network.codec
+    encoder, codec, is_int8 = network.encoder, network.codec, precision != "float"
     ids = _tensors(codec.encoder_inputs(window))
     with torch.no_grad():
         spans = {"pieces": encoder(**ids), **_tensors(codec.inputs(window))}
         outputs = [each[0].numpy() for each in network.head(**spans)]
     if is_int8:
         smooth(encoder, ids)
-
-    def fused(module: nn.Module) -> onnx.ModelProto:
-        graph = _traced(module, ids, scratch)
-        graph = quantized(graph, ["MatMul", "Gather"], scratch) if is_int8 else graph
-        fuse_attention(graph, encoder.config.get("num_attention_heads", 0))
-        return graph
-
-    graphs = {"head": _traced(network.head, spans, scratch), "encoder": fused(encoder)}
+    graphs = {
+        "head": _traced(network.head, spans, scratch),
+        "encoder": encoder_graph(encoder, encoder, ids, precision, scratch),
+    }
     if network.types and isinstance(encoder, ExitEncoder):
-        graphs["fast"] = fused(FastEncoder(encoder).eval())
+        graphs["fast"] = encoder_graph(
+            encoder, FastEncoder(encoder).eval(), ids, precision, scratch
+        )
         graphs["types"] = _traced(network.types, {"embeddings": spans["pieces"]}, scratch)
     if network.rescorer:
         proposals = codec.proposals(window, outputs, spans["pieces"][0].numpy())
@@ -85,6 +86,20 @@ def _graphs(
         graph = _traced(whole, _tensors(arrays), scratch, labelled=network.rescorer)
         graphs["rescorer"] = quantized(graph, ["Gather"], scratch) if is_int8 else graph
     return graphs
+
+
+def encoder_graph(
+    encoder: Encoder, part: nn.Module, ids: dict[str, Tensor], precision: Precision, scratch: Path
+) -> onnx.ModelProto:
+    """The graph of `part`, which is the encoder or its early exit."""
+    graph = _traced(part, ids, scratch)
+    if precision != "float":
+        graph = quantized(graph, ["MatMul", "Gather"], scratch)
+    fuse_attention(graph, encoder.config.get("num_attention_heads", 0))
+    if precision == "static":
+        arrays = {name: each.numpy() for name, each in probes(encoder, ids).items()}
+        fix_scales(graph, activation_ranges(graph, arrays, scratch))
+    return graph
 
 
 def _example_evidence() -> Evidence:

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -168,8 +169,8 @@ def export(
 
     With `output`, write a copy for deployment there instead, without the PyTorch weights.
     """
-    if precision not in ("int8", "float"):
-        raise SpanloreError(f"{precision!r} is no precision. Use int8 or float.")
+    if precision not in get_args(Precision):
+        raise SpanloreError(f"{precision!r} is no precision. Use int8, static or float.")
     source = ModelFolder.open(Path(model))
     target = Path(model if output is None else output)
     with writing_to(target, marks=(MANIFEST,)):

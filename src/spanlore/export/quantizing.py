@@ -23,25 +23,23 @@ _PROBE_PIECES = 16
 
 def smooth(encoder: Encoder, example: Mapping[str, Tensor]) -> None:
     """Rescale the encoder in place. In float, its answers stay the same."""
-    ids = _probes(encoder, example["ids"])
-    inputs = {name: torch.zeros_like(ids) for name in example} | {"ids": ids}
-    for layer, peaks in _input_peaks(encoder, inputs).items():
+    for layer, peaks in _input_peaks(encoder, probes(encoder, example)).items():
         scale = (peaks.median() / peaks).nan_to_num(1).clamp(1e-4, 1).sqrt()
         layer.weight.data /= scale
         layer.register_buffer(INPUT_SCALE, scale)
         layer.register_forward_pre_hook(lambda own, given: given[0] * own.get_buffer(INPUT_SCALE))
 
 
-def _probes(encoder: Encoder, template: Tensor) -> Tensor:
-    """Random pieces [probes, pieces] between the first and last of `template` [1, pieces].
+def probes(encoder: Encoder, example: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Inputs [probes, pieces] with random pieces between the example's first and last.
 
     The same channels are large whatever the text, so export needs no data.
     """
     vocabulary = encoder.embeddings.num_embeddings
     shape = _PROBES, min(_PROBE_PIECES, encoder.max_pieces)
     ids = torch.randint(vocabulary, shape, generator=torch.Generator().manual_seed(0))
-    ids[:, [0, -1]] = template[:, [0, -1]]
-    return ids
+    ids[:, [0, -1]] = example["ids"][:, [0, -1]]
+    return {name: torch.zeros_like(ids) for name in example} | {"ids": ids}
 
 
 def _input_peaks(encoder: Encoder, inputs: Mapping[str, Tensor]) -> dict[nn.Linear, Tensor]:

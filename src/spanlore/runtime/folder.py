@@ -68,7 +68,7 @@ def stored(folder: Path, path: Path) -> StoredFile:
 
 def publish(folder: Path, manifest: Manifest) -> None:
     """Make `manifest` the folder's model in one step, then remove the files it does not name."""
-    if any(member.head.head == "open-span" for member in manifest.members):
+    if not all(member.fits_format_1 for member in manifest.members):
         manifest = manifest.changed(format=FORMAT)
     write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
     files = (file for member in manifest.members for file in member.files())

@@ -254,7 +254,7 @@ def _size(folder: ModelFolder, member: Member, hardware: Hardware) -> int:
         return folder.size(member.weights)
     if member.graphs is None:
         raise folder.damaged("it has neither weights nor graphs")
-    is_unpacked = member.graphs.precision == "int8" and not hardware.uses_graphs(member)
+    is_unpacked = member.graphs.precision != "float" and not hardware.uses_graphs(member)
     return sum(map(folder.size, member.graphs.files())) * (4 if is_unpacked else 1)
 
 

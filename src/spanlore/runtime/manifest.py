@@ -11,8 +11,8 @@ from spanlore.heads import HEADS
 from spanlore.heads.head import Head, HeadSettings
 from spanlore.version import __version__
 
-FORMAT = 2  # The newest that opens. Only a model with the head `open-span` needs it.
-Precision = Literal["int8", "float"]
+FORMAT = 2  # The newest that opens. Only the head `open-span` and static scales need it.
+Precision = Literal["int8", "static", "float"]  # `static` is int8 with fixed scales.
 Combine = Literal["vote", "average"]
 
 
@@ -93,6 +93,11 @@ class Member(_Record):
     @property
     def reads_vectors(self) -> bool:
         return self.context.is_vectors
+
+    @property
+    def fits_format_1(self) -> bool:
+        is_static = self.graphs is not None and self.graphs.precision == "static"
+        return self.head.head != "open-span" and not is_static
 
     def make_head(self) -> Head:
         """The NumPy side of its head."""

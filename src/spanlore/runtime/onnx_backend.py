@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from threading import Lock, Semaphore
 
+import numpy as np
 import onnxruntime
 
 from spanlore.features.windows import Array
@@ -22,10 +23,11 @@ _FROM_MEMORY = "add_external_initializers_from_files_in_memory"
 
 
 class OnnxBackend:
-    """Runs one window at a time on each of several threads.
+    """Runs windows on several threads, each of which has one core.
 
-    Dynamic int8 takes its scales from the whole input, so in a padded batch one text would change
-    the scores of another.
+    Dynamic int8 takes its scales from the whole input, so in a batch one text would change the
+    scores of another. Only an encoder with static scales reads several windows at once, and only
+    those of one length, since padding would change the order of its sums.
     """
 
     def __init__(
@@ -36,13 +38,16 @@ class OnnxBackend:
         self._types = graphs.types and open_graph(folder.file(graphs.types))
         self._head = open_graph(folder.file(graphs.head))
         self._rescorer = graphs.rescorer and open_graph(folder.file(graphs.rescorer), data)
+        self._is_static = graphs.precision == "static"
         self.threads = threads or usable_cores()
         self._cores, self._turnstile = Semaphore(self.threads), Lock()
 
     def batches(self, lengths: Sequence[int]) -> Sequence[Sequence[int]]:
-        """Runs of equal size, the same number for each thread."""
+        """Batches of equal size, the same number for each thread."""
         needed = max(len(lengths) / _BATCH_WINDOWS, sum(lengths) / _BATCH_PIECES)
         count = min(self.threads * math.ceil(needed / self.threads), len(lengths))
+        if self._is_static:
+            return _by_length(lengths, count)
         edges = [at * len(lengths) // count for at in range(count + 1)]
         return [range(start, stop) for start, stop in pairwise(edges)]
 
@@ -57,7 +62,14 @@ class OnnxBackend:
             self._cores.release()
 
     def encode(self, inputs: Sequence[dict[str, Array]]) -> Outputs:
-        return Outputs([_run(self._encoder, own) for own in inputs])
+        if not self._is_static:
+            return Outputs([_run(self._encoder, own) for own in inputs])
+        rows: list[Sequence[Array]] = []
+        for _, group in groupby(inputs, lambda own: len(own["ids"])):
+            alike = list(group)
+            batch = {name: np.array([own[name] for own in alike]) for name in alike[0]}
+            rows += zip(*self._encoder.run(None, batch), strict=True)
+        return Outputs(rows)
 
     def read_types(self, embeddings: Array) -> Array:
         return _run(self._types, {"embeddings": embeddings})[0]
@@ -68,6 +80,16 @@ class OnnxBackend:
 
     def rescore(self, inputs: Sequence[dict[str, Array]]) -> Outputs:
         return Outputs([_run(self._rescorer, own) for own in inputs])
+
+
+def _by_length(lengths: Sequence[int], count: int) -> list[list[int]]:
+    """Up to `count` batches of about as many pieces, in which equal lengths stand together."""
+    batches: list[list[int]] = [[] for _ in range(count)]
+    done, total = 0, sum(lengths)
+    for at in sorted(range(len(lengths)), key=lengths.__getitem__):
+        batches[(2 * done + lengths[at]) * count // (2 * total)].append(at)
+        done += lengths[at]
+    return [batch for batch in batches if batch]
 
 
 def _run(graph: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> list[Array]:

@@ -18,7 +18,7 @@ from spanlore.training.recipe import SPANS, Recipe, System
 if TYPE_CHECKING:
     from spanlore.networks.encoder import Encoder
 
-_BYTES_A_WEIGHT = {"int8": 1, "float": 4, "none": 0}
+_BYTES_A_WEIGHT = {"int8": 1, "static": 1, "float": 4, "none": 0}
 # A checkpoint has the weights and Adam's two moments. Two exist while one replaces the other, and
 # the best epoch's weights are a seventh copy.
 _CHECKPOINT_COPIES = 7

@@ -98,7 +98,7 @@ class Recipe(HeadSettings):
     min_dev: int = Field(0, ge=0)
     allow_unseen_types: bool = False
     checkpoint_minutes: float = Field(5.0, ge=0)
-    export: Literal["int8", "float", "none"] = "int8"
+    export: Literal["int8", "static", "float", "none"] = "int8"
 
     @field_validator("folds")
     @classmethod
