@@ -103,6 +103,15 @@ def test_text_that_is_plainly_not_english_gets_one_note(readers, cli, text, code
     assert [record.get("lang") for record in result.records] == [None, None]
 
 
+@pytest.mark.parametrize("options", [[], ["--lang", "de"], ["--lang", "auto"]])
+def test_without_the_multilingual_model_other_languages_get_one_note(cli, monkeypatch, options):
+    monkeypatch.setattr(loading, "MULTILINGUAL", loading.STARTER.with_name("absent"))
+    result = cli("tag", GERMAN, GERMAN, "--batch-size", "1", *options)
+    assert (result.status, result.err.count("For 'de', train a model")) == (0, 1)
+    with pytest.raises(SpanloreError, match="has no multilingual model"):
+        spanlore.load("absent")
+
+
 def test_english_with_foreign_names_gets_no_note(readers, cli):
     texts = "recipe for spaghetti alla puttanesca", "la dolce vita", "zxqv 4471 kjhw qqpl xxo"
     assert cli("tag", *texts).err == ""

@@ -14,8 +14,7 @@ Model = Annotated[
     str | None,
     Option(
         metavar="DIR",
-        help="A model folder, a Hugging Face repository, 'starter' or 'multilingual'.  "
-        "[default: by the language]",
+        help="A model folder, a Hugging Face repository or 'starter'.  [default: starter]",
     ),
 ]
 Lang = Annotated[
@@ -79,7 +78,7 @@ Recipe = Annotated[
 ]
 StartFrom = Annotated[
     str | None,
-    Option("--from", metavar="MODEL", help="A model, 'starter' or 'multilingual' to go on from."),
+    Option("--from", metavar="MODEL", help="A model to go on from, such as 'starter'."),
 ]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a recipe's setting.")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from spanlore.errors import SpanloreError
@@ -95,18 +96,19 @@ class Notes:
     def __init__(self) -> None:
         self._has_told_foreign = self._has_told_unmeasured = False
 
-    def of_english(self, documents: Sequence[Document], english: Subwords) -> None:
-        """For a batch that goes to the English model. A few of its texts are looked at."""
-        for document in documents[:: len(documents) // _SAMPLED + 1]:
-            if not (self._has_told_foreign or document.lang) and _is_odd(document.text, english):
-                code = _plain_language(_chances(document.text))
-                if not is_english(code):
-                    self._has_told_foreign = True
-                    logger.warning(
-                        "Some of this text seems not to be English, and the English model read it. "
-                        "Pass --lang %s, or --lang auto to choose for each text (lang= in Python).",
-                        code,
-                    )
+    def of_english(
+        self, documents: Sequence[Document], english: Subwords, *, has_other: bool
+    ) -> None:
+        """For a batch that goes to the English model, where the install may have no other."""
+        if self._has_told_foreign or not (code := _foreign_language(documents, english)):
+            return
+        self._has_told_foreign = True
+        logger.warning(
+            "Some of this text seems not to be English, and the English model read it. %s",
+            f"Pass --lang {code}, or --lang auto to choose for each text (lang= in Python)."
+            if has_other
+            else f"For {code[:12]!r}, train a model and give it as --model (model= in Python).",
+        )
 
     def of_multilingual(self, documents: Sequence[Document]) -> None:
         """For a batch that goes to the multilingual model."""
@@ -119,6 +121,14 @@ class Notes:
                 min(others)[:12],
                 ", ".join(LANGUAGES),
             )
+
+
+def _foreign_language(documents: Sequence[Document], english: Subwords) -> str | None:
+    """A language but English that a document names, or that one of a few others is plainly in."""
+    sampled = documents[:: len(documents) // _SAMPLED + 1]
+    odd = (each.text for each in sampled if not each.lang and _is_odd(each.text, english))
+    codes = chain((each.lang for each in documents), (_plain_language(_chances(t)) for t in odd))
+    return next((code for code in codes if code and not is_english(code)), None)
 
 
 def _is_odd(text: str, english: Subwords) -> bool:

@@ -66,8 +66,8 @@ def load(
 ) -> Recognizer:
     """Load a model folder, a Hugging Face repository, `"starter"` or `"multilingual"`.
 
-    By default, the starter reads English and text that names no language, and the multilingual
-    model reads the rest. A repository may name a branch, tag or commit, as in `team/tagger@v2`.
+    The default is the starter. If the install has the multilingual model, that reads text in other
+    languages. A repository may name a branch, tag or commit, as in `team/tagger@v2`.
     `kb` is a knowledge folder, a pack, `"builtin"` for the included pack, a list of those in which
     earlier ones win ties, or `None`. By default the included models have the included pack, and
     any other has none. A model can use other knowledge than it was trained with.
@@ -134,8 +134,9 @@ def load_model(
         return lambda: first if path == folder.path else loaded(find_model(path))
 
     first = loaded(folder)
-    if by_language and MULTILINGUAL.exists():
-        return IncludedModels(loader(STARTER), loader(MULTILINGUAL))
+    if by_language:
+        others = loader(MULTILINGUAL) if MULTILINGUAL.exists() else None
+        return IncludedModels(loader(STARTER), others)
     return IncludedModels(None, loader(MULTILINGUAL)) if folder.path == MULTILINGUAL else first
 
 
@@ -174,6 +175,10 @@ def find_model(model: str | os.PathLike[str] | None) -> ModelFolder:
     # "runs/en" beside a folder "runs" is a mistyped path, and is not sent to the Hub.
     if is_name and not Path(path.parts[0]).exists():
         return _download(str(model))
+    if path == MULTILINGUAL and not path.exists():
+        raise SpanloreError(
+            "This install has no multilingual model. 'make multilingual' in a clone trains one."
+        )
     if not path.exists():
         raise SpanloreError(f"There is no model at {path}. Check the path.")
     return ModelFolder.open(path, _boundary(path))

@@ -95,8 +95,8 @@ class IncludedModels:
             model = self._model(english)
             if not english:
                 self._notes.of_multilingual(own)
-            elif self._loaders[False]:
-                self._notes.of_english(own, model.subwords)
+            else:
+                self._notes.of_english(own, model.subwords, has_other=bool(self._loaders[False]))
             answers[english] = iter(model.predict(own, knowledge, query))
         return [next(answers[way]) for way in ways]
 
