@@ -112,6 +112,15 @@ def test_without_the_multilingual_model_other_languages_get_one_note(cli, monkey
         spanlore.load("absent")
 
 
+def test_a_rare_odd_text_among_english_ones_does_not_load_the_detector(readers, monkeypatch):
+    asked = []
+    monkeypatch.setattr("spanlore.runtime.languages._chances", lambda t: asked.append(t) or {})
+    list(spanlore.load().tag_many([*["flights to rome"] * 6, GERMAN]))
+    assert asked == []
+    spanlore.load().tag(GERMAN)
+    assert asked == [GERMAN]
+
+
 def test_english_with_foreign_names_gets_no_note(readers, cli):
     texts = "recipe for spaghetti alla puttanesca", "la dolce vita", "zxqv 4471 kjhw qqpl xxo"
     assert cli("tag", *texts).err == ""

@@ -54,7 +54,8 @@ class TypeVectors(NamedTuple):
 
     def fits(self, vectors: Array) -> Array:
         """[spans, types]: the log odds of each type, if the span is a mention."""
-        return np.asarray(vectors @ self.weights.T + self.biases)
+        # Span by span, because for a larger product BLAS starts threads that compete with ours.
+        return np.asarray((self.weights @ vectors[..., None])[..., 0] + self.biases)
 
 
 def mention_rows(proposals: Proposals, min_odds: float = _MIN_MENTION_ODDS) -> list[int]:

@@ -217,8 +217,9 @@ class Proposals:
         words = np.arange(self.window.word_count)
         firsts, lasts = self.firsts[rows, None], self.lasts[rows, None]
         shares = ((firsts <= words) & (words <= lasts)) / (lasts - firsts + 1).astype(np.float32)
-        means = shares @ word_means(self.window) @ self.pieces[: len(self.window.ids)]
-        return np.concatenate([self.outputs[2][rows], means], axis=1)
+        # Row by row, so that BLAS keeps to this thread.
+        means = (shares @ word_means(self.window))[:, None] @ self.pieces[: len(self.window.ids)]
+        return np.concatenate([self.outputs[2][rows], means[:, 0]], axis=1)
 
     def answers(self, first: int, last: int) -> Iterator[tuple[Rescored, int]]:
         """Each answer that has this span, with the span's number in it. The best comes first."""

@@ -23,6 +23,7 @@ _READ_CHARACTERS = 400
 _PLAIN = 0.8  # The probability from which the detector is sure of a language.
 _ODDS_AGAINST_ENGLISH = 4
 _SAMPLED, _MIN_WORDS, _FOREIGN_PIECES = 8, 4, 1.4
+_ODD_SHARE = 0.3  # Under 5% of English texts look odd, and over 80% of German or Spanish ones.
 _ENGLISH_WORDS = frozenset(
     """the of and to is for with by from at on that this it my you he she his her what how
     are""".split()  # noqa: SIM905
@@ -95,12 +96,13 @@ class Notes:
 
     def __init__(self) -> None:
         self._has_told_foreign = self._has_told_unmeasured = False
+        self._sampled = self._odd = 0
 
     def of_english(
         self, documents: Sequence[Document], english: Subwords, *, has_other: bool
     ) -> None:
         """For a batch that goes to the English model, where the install may have no other."""
-        if self._has_told_foreign or not (code := _foreign_language(documents, english)):
+        if self._has_told_foreign or not (code := self._foreign_language(documents, english)):
             return
         self._has_told_foreign = True
         logger.warning(
@@ -109,6 +111,21 @@ class Notes:
             if has_other
             else f"For {code[:12]!r}, train a model and give it as --model (model= in Python).",
         )
+
+    def _foreign_language(self, documents: Sequence[Document], english: Subwords) -> str | None:
+        """A language but English that a document names, or that one of a sample is plainly in.
+
+        A few English texts look odd too, which is no reason to load the detector.
+        """
+        sample = [
+            each.text for each in documents[:: len(documents) // _SAMPLED + 1] if not each.lang
+        ]
+        odd = [text for text in sample if _is_odd(text, english)]
+        self._sampled, self._odd = self._sampled + len(sample), self._odd + len(odd)
+        asked = odd if self._odd > _ODD_SHARE * self._sampled else []
+        detected = (_plain_language(_chances(text)) for text in asked)
+        codes = chain((each.lang for each in documents), detected)
+        return next((code for code in codes if not is_english(code)), None)
 
     def of_multilingual(self, documents: Sequence[Document]) -> None:
         """For a batch that goes to the multilingual model."""
@@ -123,16 +140,8 @@ class Notes:
             )
 
 
-def _foreign_language(documents: Sequence[Document], english: Subwords) -> str | None:
-    """A language but English that a document names, or that one of a few others is plainly in."""
-    sampled = documents[:: len(documents) // _SAMPLED + 1]
-    odd = (each.text for each in sampled if not each.lang and _is_odd(each.text, english))
-    codes = chain((each.lang for each in documents), (_plain_language(_chances(t)) for t in odd))
-    return next((code for code in codes if code and not is_english(code)), None)
-
-
 def _is_odd(text: str, english: Subwords) -> bool:
-    """Whether the text is worth loading the detector for, which takes half a second.
+    """Whether the text is worth loading the detector for, which takes half a second and 80 MB.
 
     English has its commonest words, and the English model reads most others as one piece.
     """
