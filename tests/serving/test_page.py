@@ -99,7 +99,7 @@ def test_mixed_directions_keep_each_name_with_its_type(page):
 
 def test_the_keyboard_reaches_an_entity_and_its_entry(page):
     enter(page, "where is my cagoule")
-    for _ in range(page.locator("[data-text]").count() + 2):
+    for _ in range(page.locator("[data-text]:visible").count() + 2):
         page.keyboard.press("Tab")
     expect(page.get_by_role("button", name="cagoule, Clothing")).to_be_focused()
     page.keyboard.press("Enter")
@@ -180,7 +180,7 @@ def test_the_examples_work_with_the_example_catalogue_and_a_queue_of_one(browser
         statuses = set()
         page.on("response", lambda response: statuses.add(response.status))
         page.goto(served.url)
-        for example in page.locator("[data-text]").all():
+        for example in page.locator("[data-text]:visible").all():
             settle(page)
             example.click()
             assert "\n".join(lines(page)) == example.get_attribute("data-text")
