@@ -73,6 +73,7 @@ starter: .venv/dev-installed runs/mentions.jsonl
 	$(BIN)/spanlore export runs/starter --precision static --output src/spanlore/starter
 
 MULTI := runs/twelve
+TRAIN ?= $(BIN)/spanlore train
 MULTILINGUAL_CREDITS := Trained on the training sets of MultiCoNER II (Fetahu, Chen, Kar, Rokhlenko \
 and Malmasi 2023, CC BY 4.0), GermEval 2014 (Benikova et al. 2014, CC BY 4.0) and Universal NER \
 (Mayhew et al. 2024, CC BY-SA 4.0); on names from the Open Multilingual Wordnet (CC BY-SA); \
@@ -90,7 +91,7 @@ $(MULTI)/mentions.jsonl: runs/spelt/scored.jsonl $(MULTI)/prose.jsonl | $(KB)
 		--labelled $(MULTI)/typed.jsonl --labelled $(MULTI)/prose.jsonl
 
 multilingual: .venv/dev-installed $(MULTI)/multilingual-minilm $(MULTI)/mentions.jsonl
-	$(BIN)/spanlore train $(MULTI)/train/*.jsonl starter-data/everyday.jsonl \
+	$(TRAIN) $(MULTI)/train/*.jsonl starter-data/everyday.jsonl \
 		--dev $(MULTI)/held-out.jsonl --recipe multilingual --encoder $(MULTI)/multilingual-minilm \
 		--kb $(KB) --set mentions=$(MULTI)/mentions.jsonl --set 'credits=$(MULTILINGUAL_CREDITS)' \
 		--output runs/multilingual --resume

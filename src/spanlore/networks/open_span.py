@@ -41,6 +41,9 @@ class ExitEncoder(Encoder):
         pieces = self.embeddings(ids) + self.cases(cases)
         vectors: Tensor = self.model.embeddings(inputs_embeds=pieces)
         padding = None if mask is None else NEVER * (1.0 - mask[:, None, None, :])
+        if self.training and torch.is_autocast_enabled("cpu"):
+            # Otherwise every layer converts to float32 and back, which is slow on a CPU.
+            vectors, padding = vectors.bfloat16(), None if padding is None else padding.bfloat16()
         layers = self.model.encoder.layer
         for layer in layers[: max(len(layers) // 2, 1)] if fast else layers:
             vectors = layer(vectors, padding)

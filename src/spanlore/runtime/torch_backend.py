@@ -64,7 +64,8 @@ class TorchBackend:
     def rescore(self, inputs: Sequence[dict[str, Array]]) -> Outputs:
         network = self._network
         assert network.rescorer, "Only a member with a rescorer is given a linker."
-        with torch.set_grad_enabled(network.training):
+        # In bf16, a CPU compiles a kernel for each shape, and the rescorer's shapes seldom recur.
+        with torch.set_grad_enabled(network.training), torch.autocast("cpu", enabled=False):
             return _outputs(network.rescorer(network.encoder.embeddings, **self._named(inputs)))
 
     def padded(self, arrays: Sequence[Array], fill: int = 0) -> Tensor:

@@ -47,8 +47,9 @@ class Objective(nn.Module):
         self.network, self._subwords, self._linker = network, subwords, linker
         self._recipe, self._space, self._kept = recipe, space, kept
 
-    def forward(self, batch: Sequence[Example]) -> Tensor:
-        network, chance = self.network, random.Random(batch[0].seed)
+    def forward(self, batch: Sequence[Example], seed: float) -> Tensor:
+        """Processes that share a batch have one `seed`, so that none has more steps to take."""
+        network, chance = self.network, random.Random(seed)
         fast = network.codec.is_open and chance.random() < self._recipe.early_exit
         # Mentions are so many that dropout would only cost time.
         network.encoder.train(batch[0].annotated is None)
@@ -56,7 +57,9 @@ class Objective(nn.Module):
             self._kept.disable_dropout(network)
         backend, windows = TorchBackend(network, fast=fast), [each.window for each in batch]
         # Look-ups cost more than the networks do, and the rescorer needs far fewer examples.
-        is_linked = batch[0].annotated is None or chance.random() < self._recipe.linked_mentions
+        recipe = self._recipe
+        share = recipe.linked_mentions if batch[0].annotated else recipe.linked_sentences
+        is_linked = share == 1 or chance.random() < share
         sources = self._linker if network.rescorer and is_linked else None
         linker = sources and TrainingLinker(sources, batch)
         steps = run_pipeline(windows, backend, network.codec, self._subwords, linker, decodes=False)

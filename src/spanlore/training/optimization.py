@@ -13,6 +13,7 @@ from accelerate.state import AcceleratorState
 from torch import Tensor, distributed
 
 from spanlore.errors import SpanloreError
+from spanlore.networks.cpu_training import tune_for_bf16
 from spanlore.networks.member import MemberNetwork
 from spanlore.training.batches import Example
 from spanlore.training.objective import Objective
@@ -76,7 +77,7 @@ class Stepper:
         self._is_summed = network.head.sums_losses
         self._accelerator = _accelerator(recipe, device)
         if device.type == "cpu" and recipe.mixed_precision == "bf16":
-            network.encoder.unfuse_attention()
+            tune_for_bf16(network)
         self._objective = self._accelerator.prepare(objective)
         self.optimizer = torch.optim.AdamW(_parameter_groups(network, recipe), fused=True)
         self._optimizer = self._accelerator.prepare(self.optimizer)
@@ -91,7 +92,7 @@ class Stepper:
             group["lr"] = group["peak"] * rate_factor(self._recipe, progress)
         self._optimizer.zero_grad()
         own, weight = self._processes.share(batch, is_summed=self._is_summed)
-        loss = self._objective.train()(own) * weight
+        loss = self._objective.train()(own, batch[0].seed) * weight
         if not math.isfinite(of_batch := self._processes.mean(loss)):
             return math.nan
         if not loss.requires_grad:  # Only the rescorer learns, and the batch has no entries.

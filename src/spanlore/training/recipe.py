@@ -92,6 +92,7 @@ class Recipe(HeadSettings):
     mentions: str = ""
     mention_sentences: int = Field(100_000, ge=1)
     linked_mentions: float = Field(0.25, gt=0, le=1)
+    linked_sentences: float = Field(1.0, gt=0, le=1)
     early_exit: float = Field(0.0, ge=0, lt=1)
 
     dev_share: float = Field(0.1, ge=0, lt=1)
