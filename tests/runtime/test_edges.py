@@ -4,7 +4,8 @@ import pytest
 from support.toy import found
 
 from spanlore import Document
-from spanlore.features.inputs import sentences_of, trimmed
+from spanlore.features.edges import trimmed
+from spanlore.features.inputs import sentences_of
 from spanlore.text.document import Link, Span, offsets_of
 
 
@@ -14,13 +15,13 @@ def sentences(text):
     return [" ".join(text[slice(*words[at])] for at in run) for run in runs]
 
 
-def trim(marked, entry=None):
+def trim(marked, entry=None, lang=None):
     """What is left of the span that stands in brackets."""
     start, text = marked.index("["), marked.replace("[", "")
     end, text = text.index("]"), text.replace("]", "")
     words = offsets_of(Document(text))
     own = [at for at, word in enumerate(words) if start <= word[0] < end]
-    spans = trimmed(text, words, [Span(own[0], own[-1], "Name", 1.0, entry)])
+    spans = trimmed(text, words, [Span(own[0], own[-1], "Name", 1.0, entry)], lang)
     return [text[words[span.first][0] : words[span.last][1]] for span in spans]
 
 
@@ -90,6 +91,25 @@ def test_no_entity_takes_the_last_mark_or_cuts_an_address(marked, expected):
 
 def test_a_mark_stays_if_the_entry_has_it():
     assert trim("i watch [jeopardy!]", Link("j", "Jeopardy!", "en")) == ["jeopardy!"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "marked", "title", "expected"),
+    [
+        ("fr", "vive [l'italie]", "Italy", "italie"),
+        ("fr", "vive [l’Italie]", None, "Italie"),
+        ("fr", "[L'Italie] gagne", "Italy", "Italie"),
+        ("it", "il centro [dell'aquila]", "L'Aquila", "aquila"),
+        ("it", "vado a [l'aquila]", "L'Aquila", "l'aquila"),
+        ("fr", "lire [l'étranger]", "The Stranger", "l'étranger"),
+        ("fr", "chez [L'Ormaie]", None, "L'Ormaie"),
+        ("fr", "chez [d'ormaie]", None, "d'ormaie"),
+        ("fr", "chez [o'neill]", "Neill", "o'neill"),
+        ("en", "meet [d'Arcy]", None, "d'Arcy"),
+    ],
+)
+def test_an_elision_goes_where_it_is_plainly_no_part_of_the_name(lang, marked, title, expected):
+    assert trim(marked, title and Link("id", title, "en"), lang) == [expected]
 
 
 def test_the_starter_keeps_to_these_edges(starter):

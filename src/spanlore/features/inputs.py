@@ -8,7 +8,7 @@ The input is the sentence, then the form of each span, then the context:
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from operator import add
 from typing import Literal, NamedTuple
 
@@ -29,19 +29,9 @@ NOT_PASTED = ("none", "vectors")
 # A text this short is read whole: in a title or a query, a full stop seldom ends a sentence.
 SHORT_TEXT = 40
 
-_LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+LINE_BREAK = regex.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _BULLET = regex.compile(r"\s*(?:[-*•–·>#]|\d{1,3}[.)])\s")
-_END_MARKS = frozenset(".?!…。？！؟।")
-_ABBREVIATIONS = frozenset({"bros", "co", "corp", "inc", "jr", "ltd", "sr", "st"})
-_ADDRESS = regex.compile(
-    r"""
-      (?<![LETTER.'+-]) [LETTER.'+-]++ @ [LETTER-]++ (?: \. [LETTER-]++ )+
-    | (?<![LETTER.-])
-      (?: [a-z]++ :// | www \. | (?: [a-z0-9-]++ \. )++ (?: com|org|net|edu|gov|info|[a-z]{2} ) / )
-      [LETTER!#-;=?-~]* [LETTER/]
-    """.replace("LETTER", r"\p{Latin}\p{M}0-9_"),  # Chinese around an address is not part of it.
-    regex.VERBOSE | regex.IGNORECASE,
-)
+END_MARKS = frozenset(".?!…。？！؟।")
 
 
 class Sentence(NamedTuple):
@@ -61,7 +51,7 @@ def sentences_of(document: Document, words: Sequence[Offsets]) -> list[range]:
     if document.word_offsets is not None:
         return [range(len(words))]
     text, starts = _unwrapped(document.text), [start for start, _ in words]
-    breaks = _LINE_BREAK.finditer(text, concurrent=False)
+    breaks = LINE_BREAK.finditer(text, concurrent=False)
     edges = {bisect_left(starts, each.end()) for each in breaks}
     if len(words) > SHORT_TEXT:
         edges |= {run.start for run in split_sentences(text, words, document.lang)}
@@ -74,12 +64,12 @@ def _unwrapped(text: str) -> str:
     A line was wrapped if it has several words and at least half the length of the lines near it.
     Three or more short lines with no full stop are a list.
     """
-    if not (breaks := _LINE_BREAK.findall(text, concurrent=False)):
+    if not (breaks := LINE_BREAK.findall(text, concurrent=False)):
         return text
-    lines = _LINE_BREAK.split(text)
+    lines = LINE_BREAK.split(text)
     for at, (line, following) in enumerate(pairwise(lines)):
         near = lines[max(at - 2, 0) : at + 3]
-        has_sentences = any(each.rstrip()[-1:] in _END_MARKS for each in near)
+        has_sentences = any(each.rstrip()[-1:] in END_MARKS for each in near)
         widest, count = max(map(len, near)), len(split_words(line))
         is_list = widest < 40 and sum(bool(each.strip()) for each in near) > 2
         is_prose = count >= 2 if has_sentences else count >= 3 and not is_list
@@ -96,65 +86,6 @@ def visible_words(document: Document) -> Sequence[Offsets]:
     if document.word_offsets is None:
         return words
     return [(a, b) for a, b in words if text[a:b].isalnum() or split_words(text[a:b])]
-
-
-def _addresses(text: str, words: Sequence[Offsets]) -> list[range]:
-    """The words of each e-mail or web address in a sentence."""
-    start, end = words[0][0], words[-1][1]
-    if "@" not in (own := text[start:end].lower()) and "/" not in own and "www." not in own:
-        return []  # Most sentences, and this is much quicker than the pattern.
-    found, starts = _ADDRESS.finditer(text, start, end, concurrent=False), [a for a, _ in words]
-    return [range(bisect_left(starts, a.start()), bisect_left(starts, a.end())) for a in found]
-
-
-def _by_line(text: str, words: Sequence[Offsets], span: Span) -> list[Span]:
-    """A span that fills several whole lines is a list of names, not one wrapped name."""
-
-    def starts_line(at: int) -> bool:
-        is_edge = at in (0, len(words))
-        return is_edge or bool(_LINE_BREAK.search(text, words[at - 1][1], words[at][0]))
-
-    if not _LINE_BREAK.search(text, words[span.first][0], words[span.last][1], concurrent=False):
-        return [span]
-    edges = list(filter(starts_line, range(span.first, span.last + 2)))
-    if edges[:1] != [span.first] or edges[-1] != span.last + 1:
-        return [span]
-    return [span._replace(first=a, last=b - 1, entry=None) for a, b in pairwise(edges)]
-
-
-def trimmed(text: str, words: Sequence[Offsets], spans: Sequence[Span]) -> list[Span]:
-    """A raw sentence's spans, without its last mark and without parts of e-mail or web addresses.
-
-    A span that is exactly an address stays, since a model may have been trained to find those.
-    """
-    if not spans:
-        return []
-    addresses = _addresses(text, words)
-    inside = {at for address in addresses for at in address}
-
-    def word(at: int) -> str:
-        return text[slice(*words[at])]
-
-    def is_closing(at: int, span: Span) -> bool:
-        if word(at) not in _END_MARKS or (span.entry and span.entry.title.endswith(word(at))):
-            return False
-        if word(at) == "." and (len(word(at - 1)) == 1 or word(at - 1).lower() in _ABBREVIATIONS):
-            return False
-        return word(at) in "?？؟" or all(word(n) in _END_MARKS for n in range(at, len(words)))
-
-    kept = []
-    for span in (part for each in spans for part in _by_line(text, words, each)):
-        own = range(span.first, span.last + 1)
-        if not inside.isdisjoint(own) and own not in addresses:
-            letters = [at for at in own if at in inside or word(at)[:1].isalnum()]
-            runs = (list(run) for is_in, run in groupby(letters, inside.__contains__) if not is_in)
-            if not (run := max(runs, key=len, default=None)):
-                continue
-            span = span._replace(first=run[0], last=run[-1], entry=None)
-        while span.last > span.first and is_closing(span.last, span):
-            span = span._replace(last=span.last - 1)
-        kept.append(span)
-    return kept
 
 
 def cut_sentences(

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from spanlore.features.contexts import Retriever
-from spanlore.features.inputs import InputMaker, Sentence, cut_sentences, trimmed, visible_words
+from spanlore.features.edges import trimmed
+from spanlore.features.inputs import InputMaker, Sentence, cut_sentences, visible_words
 from spanlore.features.windows import Window, join_windows
 from spanlore.heads.head import NO_ENTITY, Head
 from spanlore.heads.votes import vote
@@ -180,7 +181,7 @@ def tag_documents(
         for start, sentence in zip(own, rest, strict=False):
             found, words = sentence.spans, offsets[start : start + len(sentence.words)]
             if document.word_offsets is None and not is_given:
-                found = trimmed(document.text, words, found)
+                found = trimmed(document.text, words, found, document.lang)
             spans += [span.shifted(start) for span in found]
         tagged.append(replace(document, entities=entities_of(document.text, offsets, spans)))
     return tagged

@@ -89,6 +89,13 @@ def is_inflecting(lang: str | None) -> bool:
     return primary_language(lang) in _GRAMMARS
 
 
+def elided_word(name: str, lang: str | None) -> str:
+    """The article or preposition that an apostrophe joins to the name's start, if it has one."""
+    code, found = primary_language(lang), _BEFORE_APOSTROPHE.match(name)
+    word = found[1].lower() if found and code in _GRAMMARS else ""
+    return word if word and word in _rules(code).elided else ""
+
+
 def title_forms(name: str, lang: str | None) -> list[list[str]]:
     """For each word of the name's spelling: that word, and then what a title may have for it.
 
