@@ -62,9 +62,8 @@ def _without_elision(text: str, words: Sequence[Offsets], span: Span, lang: str 
         # An entry may have its English title, as L'Étranger has The Stranger.
         is_own = elided_word(title, lang) == elided or (elided == "l" and title.startswith("the "))
     else:
-        is_own = (
-            text[words[span.first][0]].isupper() or not text[words[span.first + 2][0]].isupper()
-        )
+        article, name = (text[words[span.first + at][0]] for at in (0, 2))
+        is_own = article.isupper() or not name.isupper()
     return span if is_own else span._replace(first=span.first + 2)
 
 
