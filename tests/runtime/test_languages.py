@@ -103,15 +103,6 @@ def test_text_that_is_plainly_not_english_gets_one_note(readers, cli, text, code
     assert [record.get("lang") for record in result.records] == [None, None]
 
 
-@pytest.mark.parametrize("options", [[], ["--lang", "de"], ["--lang", "auto"]])
-def test_without_the_multilingual_model_other_languages_get_one_note(cli, monkeypatch, options):
-    monkeypatch.setattr(loading, "MULTILINGUAL", loading.STARTER.with_name("absent"))
-    result = cli("tag", GERMAN, GERMAN, "--batch-size", "1", *options)
-    assert (result.status, result.err.count("For 'de', train a model")) == (0, 1)
-    with pytest.raises(SpanloreError, match="has no multilingual model"):
-        spanlore.load("absent")
-
-
 def test_a_rare_odd_text_among_english_ones_does_not_load_the_detector(readers, monkeypatch):
     asked = []
     monkeypatch.setattr("spanlore.runtime.languages._chances", lambda t: asked.append(t) or {})

@@ -14,7 +14,8 @@ Model = Annotated[
     str | None,
     Option(
         metavar="DIR",
-        help="A model folder, a Hugging Face repository or 'starter'.  [default: starter]",
+        help="A model folder, a Hugging Face repository, 'starter' or 'multilingual'.  "
+        "[default: the included model for each text's language]",
     ),
 ]
 Lang = Annotated[
@@ -78,7 +79,11 @@ Recipe = Annotated[
 ]
 StartFrom = Annotated[
     str | None,
-    Option("--from", metavar="MODEL", help="A model to go on from, such as 'starter'."),
+    Option(
+        "--from",
+        metavar="MODEL",
+        help="A model to go on from, such as 'starter' or 'multilingual'.",
+    ),
 ]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a recipe's setting.")

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain
 from typing import Any
 
 from spanlore.errors import SpanloreError
@@ -98,22 +97,19 @@ class Notes:
         self._has_told_foreign = self._has_told_unmeasured = False
         self._sampled = self._odd = 0
 
-    def of_english(
-        self, documents: Sequence[Document], english: Subwords, *, has_other: bool
-    ) -> None:
-        """For a batch that goes to the English model, where the install may have no other."""
+    def of_english(self, documents: Sequence[Document], english: Subwords) -> None:
+        """For a batch that goes to the English model."""
         if self._has_told_foreign or not (code := self._foreign_language(documents, english)):
             return
         self._has_told_foreign = True
         logger.warning(
-            "Some of this text seems not to be English, and the English model read it. %s",
-            f"Pass --lang {code}, or --lang auto to choose for each text (lang= in Python)."
-            if has_other
-            else f"For {code[:12]!r}, train a model and give it as --model (model= in Python).",
+            "Some of this text seems not to be English, and the English model read it. "
+            "Pass --lang %s, or --lang auto to choose for each text (lang= in Python).",
+            code,
         )
 
     def _foreign_language(self, documents: Sequence[Document], english: Subwords) -> str | None:
-        """A language but English that a document names, or that one of a sample is plainly in.
+        """A language but English that one of a sample is plainly in.
 
         A few English texts look odd too, which is no reason to load the detector.
         """
@@ -124,8 +120,7 @@ class Notes:
         self._sampled, self._odd = self._sampled + len(sample), self._odd + len(odd)
         asked = odd if self._odd > _ODD_SHARE * self._sampled else []
         detected = (_plain_language(_chances(text)) for text in asked)
-        codes = chain((each.lang for each in documents), detected)
-        return next((code for code in codes if not is_english(code)), None)
+        return next((code for code in detected if not is_english(code)), None)
 
     def of_multilingual(self, documents: Sequence[Document]) -> None:
         """For a batch that goes to the multilingual model."""

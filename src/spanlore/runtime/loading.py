@@ -66,8 +66,8 @@ def load(
 ) -> Recognizer:
     """Load a model folder, a Hugging Face repository, `"starter"` or `"multilingual"`.
 
-    The default is the starter. If the install has the multilingual model, that reads text in other
-    languages. A repository may name a branch, tag or commit, as in `team/tagger@v2`.
+    By default the starter reads English, and the multilingual model reads other languages.
+    A repository may name a branch, tag or commit, as in `team/tagger@v2`.
     `kb` is a knowledge folder, a pack, `"builtin"` for the included pack, a list of those in which
     earlier ones win ties, or `None`. By default the included models have the included pack, and
     any other has none. A model can use other knowledge than it was trained with.
@@ -95,7 +95,7 @@ def open_both(
     lang: str | None = None,
 ) -> tuple[ModelFolder, list[KnowledgeBase]]:
     """A whole model's folder, and the knowledge bases. Any model can use their kinds as types."""
-    is_foreign = checked_lang(lang) != AUTO and not is_english(lang) and MULTILINGUAL.exists()
+    is_foreign = checked_lang(lang) != AUTO and not is_english(lang)
     folder = find_model(MULTILINGUAL if model is None and is_foreign else model)
     manifest = folder.manifest
     if manifest.stages[0].members[0].takes_spans:
@@ -135,8 +135,7 @@ def load_model(
 
     first = loaded(folder)
     if by_language:
-        others = loader(MULTILINGUAL) if MULTILINGUAL.exists() else None
-        return IncludedModels(loader(STARTER), others)
+        return IncludedModels(loader(STARTER), loader(MULTILINGUAL))
     return IncludedModels(None, loader(MULTILINGUAL)) if folder.path == MULTILINGUAL else first
 
 
@@ -175,10 +174,6 @@ def find_model(model: str | os.PathLike[str] | None) -> ModelFolder:
     # "runs/en" beside a folder "runs" is a mistyped path, and is not sent to the Hub.
     if is_name and not Path(path.parts[0]).exists():
         return _download(str(model))
-    if path == MULTILINGUAL and not path.exists():
-        raise SpanloreError(
-            "This install has no multilingual model. 'make multilingual' in a clone trains one."
-        )
     if not path.exists():
         raise SpanloreError(f"There is no model at {path}. Check the path.")
     return ModelFolder.open(path, _boundary(path))

@@ -67,7 +67,7 @@ class Model:
 
 
 class IncludedModels:
-    """The English model, the multilingual one, or both. Each is loaded when a text first needs it.
+    """The multilingual model, and perhaps the English one. Each loads when a text first needs it.
 
     They have the same labels and abilities, so one plan of types serves both.
     """
@@ -75,7 +75,7 @@ class IncludedModels:
     takes_turns = False
 
     def __init__(
-        self, english: Callable[[], Model] | None, multilingual: Callable[[], Model] | None
+        self, english: Callable[[], Model] | None, multilingual: Callable[[], Model]
     ) -> None:
         self._loaders = {True: english, False: multilingual}  # By whether it is the English one.
         self._loaded: dict[bool, Model] = {}
@@ -96,12 +96,12 @@ class IncludedModels:
             if not english:
                 self._notes.of_multilingual(own)
             else:
-                self._notes.of_english(own, model.subwords, has_other=bool(self._loaders[False]))
+                self._notes.of_english(own, model.subwords)
             answers[english] = iter(model.predict(own, knowledge, query))
         return [next(answers[way]) for way in ways]
 
     def _goes_to_english(self, lang: str | None) -> bool:
-        return not self._loaders[False] or (is_english(lang) and bool(self._loaders[True]))
+        return is_english(lang) and bool(self._loaders[True])
 
     def _model(self, english: bool) -> Model:
         if english not in self._loaded:

@@ -143,7 +143,7 @@ def _in_language(
 
 def _included_for(texts: Sequence[Document]) -> str:
     foreign = sum(not is_english(each.lang) for each in texts)
-    is_foreign = foreign > _FOREIGN_SHARE * len(texts) and MULTILINGUAL.exists()
+    is_foreign = foreign > _FOREIGN_SHARE * len(texts)
     return (MULTILINGUAL if is_foreign else STARTER).name
 
 
