@@ -76,9 +76,10 @@ MULTI := runs/twelve
 TRAIN ?= $(BIN)/spanlore train
 MULTILINGUAL_CREDITS := Trained on the training sets of MultiCoNER II (Fetahu, Chen, Kar, Rokhlenko \
 and Malmasi 2023, CC BY 4.0), GermEval 2014 (Benikova et al. 2014, CC BY 4.0) and Universal NER \
-(Mayhew et al. 2024, CC BY-SA 4.0); on names from the Open Multilingual Wordnet (CC BY-SA); \
-$(OF_MENTIONS) The encoder is fine-tuned from paraphrase-multilingual-MiniLM-L12-v2 by Sentence \
-Transformers, Apache 2.0. Its vocabulary was chosen with wordfreq (Speer 2022, CC BY-SA 4.0).
+(Mayhew et al. 2024, CC BY-SA 4.0); on names from the Open Multilingual Wordnet (CC BY-SA); on \
+model-written and model-labelled sentences in six languages; $(OF_MENTIONS) The encoder is fine-tuned \
+from paraphrase-multilingual-MiniLM-L12-v2 by Sentence Transformers, Apache 2.0. Its vocabulary was \
+chosen with wordfreq (Speer 2022, CC BY-SA 4.0).
 
 $(MULTI)/prose.jsonl: | .venv/base-installed
 	$(BIN)/python starter-data/multilingual/data.py $(DATA) $(MULTI) --wordnet $(WORDNET)
@@ -90,11 +91,14 @@ $(MULTI)/mentions.jsonl: runs/spelt/scored.jsonl $(MULTI)/prose.jsonl | $(KB)
 	$(MENTIONS) --sentences 35000 --queries 45000 --exclude $(MULTI)/scored.jsonl \
 		--labelled $(MULTI)/typed.jsonl --labelled $(MULTI)/prose.jsonl
 
+TRAIN_TWELVE = $(TRAIN) $(MULTI)/train/*.jsonl starter-data/everyday.jsonl --recipe multilingual \
+	--dev $(MULTI)/held-out.jsonl --kb $(KB) --set mentions=$(MULTI)/mentions.jsonl --resume \
+	--set 'credits=$(MULTILINGUAL_CREDITS)'
+
 multilingual: .venv/dev-installed $(MULTI)/multilingual-minilm $(MULTI)/mentions.jsonl
-	$(TRAIN) $(MULTI)/train/*.jsonl starter-data/everyday.jsonl \
-		--dev $(MULTI)/held-out.jsonl --recipe multilingual --encoder $(MULTI)/multilingual-minilm \
-		--kb $(KB) --set mentions=$(MULTI)/mentions.jsonl --set 'credits=$(MULTILINGUAL_CREDITS)' \
-		--output runs/multilingual --resume
+	$(TRAIN_TWELVE) --encoder $(MULTI)/multilingual-minilm --output runs/multilingual-first
+	$(TRAIN_TWELVE) --from runs/multilingual-first --set seed=2 --set learning_rate=1.6e-4 \
+		--set head_learning_rate=1e-3 --output runs/multilingual
 	$(BIN)/spanlore export runs/multilingual --precision static --output src/spanlore/multilingual
 
 $(BIN)/python:

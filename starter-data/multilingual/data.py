@@ -17,6 +17,7 @@ from pathlib import Path
 import wikitext
 from lexicon import Lexicon
 from phrases import FOLDER, Phrases, with_titles
+from written import written
 
 import spanlore
 from spanlore import Document
@@ -34,7 +35,7 @@ HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent))
 from spelt_out import MULTICONER, relabelled  # noqa: E402
 
-HELD_OUT, TYPED, SENTENCES, QUERIES, SWAPS = 250, 1500, 3500, 500, 700  # For each language.
+HELD_OUT, TYPED, SENTENCES, QUERIES, SWAPS = 250, 1500, 1500, 500, 700  # For each language.
 WIKITEXT = {
     "fr": (6000, "articles/frwiki-articles.tar.xz", "knowledge/frwiki-leads.xml.bz2"),
     "it": (2500, "dumps/itwiki-excerpt.xml.gz"),
@@ -96,8 +97,8 @@ def made_sets(data, real, lexicon, chance):
         phrases = Phrases(lang, lexicon, chance)
         yield f"queries-{lang}", [phrases.query() for _ in range(QUERIES)]
         if lang in lacking:
-            count = SENTENCES * (1 if lang in WIKITEXT else 2)
-            yield f"templates-{lang}", [phrases.sentence() for _ in range(count)]
+            yield f"templates-{lang}", [phrases.sentence() for _ in range(SENTENCES)]
+            yield f"written-{lang}", list(written(lang, lexicon, chance))
     for lang in lacking:
         english = chance.sample(real["en"], len(real["en"]))
         swapped = filter(None, (with_titles(each, lang, lexicon) for each in english))

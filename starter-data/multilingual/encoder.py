@@ -43,6 +43,13 @@ def tokenizer_with(settings, vocabulary):
     return Tokenizer.from_str(json.dumps(settings | {"model": model, "added_tokens": added}))
 
 
+def with_joined_chinese(settings):
+    """Each Chinese character is a word here. The encoder never saw a space before each."""
+    split = {"type": "Split", "pattern": {"Regex": r"▁(?=\p{Han})"}, "behavior": "Removed"}
+    steps = [settings["pre_tokenizer"], split | {"invert": False}]
+    return settings | {"pre_tokenizer": {"type": "Sequence", "pretokenizers": steps}}
+
+
 def word_shares(paths):
     """Each word's share of running text, summed over the languages' word lists and their files."""
     shares, counts = Counter(), defaultdict(Counter)
@@ -75,6 +82,7 @@ def main():
 
     source, model = AutoTokenizer.from_pretrained(SOURCE), AutoModel.from_pretrained(SOURCE)
     settings = json.loads(source.backend_tokenizer.to_str()) | {"padding": None, "truncation": None}
+    settings = with_joined_chinese(settings)
     special = {each["content"] for each in settings["added_tokens"]}
     table = model.get_input_embeddings().weight.detach().numpy()
     vocabulary, table = in_lower_case(settings["model"]["vocab"], table, special)
