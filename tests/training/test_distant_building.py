@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -266,3 +267,11 @@ def test_a_file_needs_its_header_and_a_sentence(file):
         read_mentions(file("b.jsonl", knowledge.json_lines(HEADER)))
     with pytest.raises(SpanloreError, match=":1: this is no file of mentions"):
         read_mentions(file("c.jsonl", knowledge.json_lines(HEADER | {"descriptions": {"a": None}})))
+
+
+@pytest.mark.parametrize("lang", ["es", "fa", "fr", "it", "pt", "uk"])
+def test_the_written_sentences_are_well_marked_and_have_every_label(lang, starter):
+    text = (STARTER_DATA / "multilingual" / "sentences" / f"{lang}.txt").read_text(encoding="utf-8")
+    name = re.compile(r"\[[^\[\]|\n]+\|([^\[\]|\n]+)\]")
+    assert set(name.findall(text)) == set(starter.labels)
+    assert set("[]|").isdisjoint(name.sub("", text))
