@@ -53,6 +53,9 @@ def prose_scores(data, model, split, pipelines):
         ours = micro_f1(gold, ner.tag_many(gold, lang=lang))
         theirs = [micro_f1(gold, by_spacy(own, gold)) for code, own in pipelines if code == lang]
         print(f"{name} {split}: {ours:.1f}" + "".join(f", spaCy {each:.1f}" for each in theirs))
+        if lang == "zh":  # Raw text is cut into characters, as the training data is.
+            raw = [spanlore.Document(each.text, each.entities) for each in gold]
+            print(f"{name} {split}, as raw text: {micro_f1(raw, ner.tag_many(raw, lang=lang)):.1f}")
 
 
 def speed(data):

@@ -66,13 +66,22 @@ def test_types_are_named_in_english_or_in_the_texts_language(ner, types):
     assert found(document) == dict(zip(("messi", "miami"), types, strict=True))
 
 
-@pytest.mark.xfail(strict=True, reason="The model is known to answer these wrongly.")
+KNOWN_MISS = pytest.mark.xfail(strict=True, reason="The model is known to answer this wrongly.")
+
+
 @pytest.mark.parametrize(
     ("text", "name"),
-    [("pablo picasso nació en málaga", "málaga"), ("shakira canta en sevilla", "shakira")],
+    [
+        ("pablo picasso nació en málaga", "málaga"),
+        pytest.param("shakira canta en sevilla", "shakira", marks=KNOWN_MISS),
+    ],
 )
-def test_names_that_types_by_name_miss(ner, text, name):
+def test_types_by_name_find_a_name_beside_a_verb(ner, text, name):
     assert name in found(ner.tag(text, lang="es", types=["person", "city"]))
+
+
+def test_farsi_in_arabic_letter_forms(ner):
+    assert list(found(ner.tag("علي كريمي در تهران بازي كرد", lang="fa"))) == ["علي كريمي", "تهران"]
 
 
 def test_one_text_never_changes_anothers_answer(ner):
