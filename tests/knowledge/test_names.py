@@ -6,7 +6,7 @@ from rapidfuzz.distance import OSA
 from support.knowledge import base_of, build, json_lines, named
 
 from spanlore.knowledge.entry import MatchKind
-from spanlore.knowledge.indexes.names import NearIndex
+from spanlore.knowledge.indexes.near import NearIndex
 from spanlore.text.document import Document
 
 ENTRIES = [

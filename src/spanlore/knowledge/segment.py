@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spanlore.errors import SpanloreError, first_line
-from spanlore.knowledge.indexes.names import NameIndex, NearIndex
+from spanlore.knowledge.indexes.names import NameIndex
+from spanlore.knowledge.indexes.near import NearIndex
 from spanlore.knowledge.indexes.tantivy_index import TantivyIndex
 from spanlore.knowledge.indexes.writing import PARAGRAPHS
 from spanlore.knowledge.manifest import INDEX_VERSION, Manifest, SegmentFacts, damaged_kb

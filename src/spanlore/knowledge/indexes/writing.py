@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from spanlore.knowledge.entry import Entry
-from spanlore.knowledge.indexes.names import backwards, postings_of, write_names, write_near
+from spanlore.knowledge.indexes.names import postings_of, write_names
+from spanlore.knowledge.indexes.near import backwards, write_near
 from spanlore.knowledge.indexes.tantivy_index import write_index
 from spanlore.knowledge.manifest import Paragraphs, Totals
 from spanlore.knowledge.store import ENTRIES, Store, scratch_database
