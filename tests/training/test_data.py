@@ -12,9 +12,17 @@ from spanlore.corpus.tags import spans_from_tags
 from spanlore.features.inputs import Sentence
 from spanlore.features.windows import Subwords, WindowCutter
 from spanlore.text.document import Span
-from spanlore.training.augmentation import entity_free_stretch, fragment, punctuate, resplit
+from spanlore.training.augmentation import (
+    entity_free_stretch,
+    fragment,
+    punctuate,
+    rejoin,
+    resplit,
+)
 from spanlore.training.batches import epoch_batches, training_sentences
 from spanlore.training.data import prepare
+from spanlore.training.distant.records import Annotated, Mention
+from spanlore.training.mention_batches import mention_batches
 
 RECIPE = load_recipe("fast")
 ROWS = st.lists(
@@ -76,6 +84,33 @@ def test_augmentation_keeps_every_name(rows, seed):
     assert names(resplit(sentence)) == names(sentence)
     punctuated = names(punctuate(sentence, random.Random(seed)))
     assert [name.replace("-", "") for name in punctuated] == names(sentence)
+
+
+def test_only_chinese_characters_are_joined_and_never_across_the_edge_of_a_name():
+    words = [*"我们在北京上海见了", "ana", "reis", "。"]
+    sentence = Sentence(words, [Span(3, 4, "A"), Span(5, 6, "A"), Span(9, 10, "B")], "zh")
+    joined = [rejoin(sentence, random.Random(seed)) for seed in range(200)]
+    for each in joined:
+        assert names(each) == ["北京", "上海", "anareis"]
+        assert "".join(each.words) == "".join(words)
+        assert each.words[-3:] == words[-3:]
+    assert ["我们", "在", "北京", "上海", "见", "了", *words[-3:]] in [
+        each.words for each in joined
+    ]
+
+
+def test_mentions_keep_their_words_when_chinese_is_joined():
+    cutter = WindowCutter(Subwords(unigram().to_str(), unknown=3, lowercase=True), 64, True)
+    sentence = Annotated("prose", [*"我们在北京喝绿茶了,好"], [Mention(3, 4)], [8], [[6, 7]], "zh")
+    settings = {"rejoin": 1, "typos": 0, "mention_sentences": 100}
+    batches = mention_batches(
+        [sentence], lambda each: cutter.cut(each.words), load_recipe("open", settings), 1
+    )
+    changed = [example.annotated for batch in batches for example in batch]
+    for each in changed:
+        spans = [each.mentions[0][:2], each.nouns[0], each.unknown * 2]
+        assert ["".join(each.words[a : b + 1]) for a, b in spans] == ["北京", "绿茶", "了"]
+    assert any({"北京", "绿茶"} <= set(each.words) for each in changed)
 
 
 def test_a_stretch_holds_no_part_of_an_entity():

@@ -3,7 +3,9 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
+
+import regex
 
 from spanlore.features.inputs import Sentence
 from spanlore.text.document import Span
@@ -21,6 +23,9 @@ _OF_ENTITIES = 0.7
 _OF_OTHER_WORDS = 0.05  # Otherwise a typo would be a sign of a name.
 _NAME_LENGTHS = (1, 1, 2, 2, 2, 3)
 
+_HAN = regex.compile(r"\p{Han}")
+_JOINED_IN_NAMES, _JOINED_ELSEWHERE = 0.65, 0.4  # Words of about 2.9 and 1.7 characters.
+
 
 def resplit(sentence: Sentence) -> Sentence:
     """Cut the words as raw text is cut, so that `l'italie` is three words here too."""
@@ -33,6 +38,29 @@ def resplit(sentence: Sentence) -> Sentence:
         [Span(edges[span.first], edges[span.last + 1] - 1, span.label) for span in sentence.spans],
         sentence.lang,
     )
+
+
+def rejoin(sentence: Sentence, chance: random.Random) -> Sentence:
+    """Join Chinese characters into longer words, as text from a word segmenter has them."""
+    words, places = joined_han(sentence.words, [span[:2] for span in sentence.spans], chance)
+    spans = [s._replace(first=places[s.first], last=places[s.last]) for s in sentence.spans]
+    return sentence._replace(words=words, spans=spans)
+
+
+def joined_han(
+    words: Sequence[str], spans: Sequence[Sequence[int]], chance: random.Random
+) -> tuple[list[str], list[int]]:
+    """The longer words, and each old word's place among them. None crosses the edge of a span."""
+    edges = {gap for first, last in spans for gap in (first, last + 1)}
+    inner = {gap for first, last in spans for gap in range(first + 1, last + 1)}
+    is_han = [bool(_HAN.fullmatch(word)) for word in words]
+    places = [0] * len(words)
+    for gap in range(1, len(words)):
+        can_join = is_han[gap - 1] and is_han[gap] and gap not in edges
+        share = _JOINED_IN_NAMES if gap in inner else _JOINED_ELSEWHERE
+        places[gap] = places[gap - 1] + (not (can_join and chance.random() < share))
+    groups = groupby(range(len(words)), places.__getitem__)
+    return ["".join(words[at] for at in group) for _, group in groups], places
 
 
 def entity_free_stretch(sentence: Sentence, chance: random.Random) -> Sentence | None:

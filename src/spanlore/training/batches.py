@@ -15,6 +15,7 @@ from spanlore.training.augmentation import (
     misspelt,
     punctuate,
     recased,
+    rejoin,
     resplit,
     swapped,
     with_invented_names,
@@ -114,6 +115,8 @@ def augmented(
                 sentence = resplit(sentence)
             if chance.random() < recipe.typos:
                 sentence = misspelt(sentence, chance)
+            if recipe.rejoin and chance.random() < recipe.rejoin:
+                sentence = rejoin(sentence, chance)
             if recipe.uncased and chance.random() < recipe.uncased:
                 sentence = sentence._replace(words=recased(sentence.words, chance))
             if chance.random() < recipe.punctuate:

@@ -7,7 +7,7 @@ from itertools import accumulate, cycle, islice
 from spanlore.features.inputs import Sentence
 from spanlore.features.windows import Window
 from spanlore.text.document import Span
-from spanlore.training.augmentation import misspelt, recased
+from spanlore.training.augmentation import joined_han, misspelt, recased
 from spanlore.training.batches import Example
 from spanlore.training.distant.queries import SOURCE as QUERIES
 from spanlore.training.distant.records import Annotated
@@ -54,6 +54,8 @@ def _filled(shortest_first: Sequence[Example], pieces: int) -> Iterator[list[Exa
 def _augmented(sentence: Annotated, recipe: Recipe, chance: random.Random) -> Annotated:
     if chance.random() < _UNPUNCTUATED:
         sentence = _unpunctuated(sentence)
+    if recipe.rejoin and chance.random() < recipe.rejoin:
+        sentence = _rejoined(sentence, chance)
     words = sentence.words
     if chance.random() < _TYPOS * recipe.typos:
         spans = [Span(each.first, each.last, "") for each in sentence.mentions]
@@ -66,16 +68,29 @@ def _augmented(sentence: Annotated, recipe: Recipe, chance: random.Random) -> An
     return sentence._replace(words=words)
 
 
+def _spans(sentence: Annotated) -> list[Sequence[int]]:
+    """All that is marked in the sentence, by its first and last word."""
+    mentions = [(each.first, each.last) for each in sentence.mentions]
+    return [*mentions, *sentence.nouns, *((at, at) for at in sentence.unknown)]
+
+
+def _rejoined(sentence: Annotated, chance: random.Random) -> Annotated:
+    return _moved(sentence, *joined_han(sentence.words, _spans(sentence), chance))
+
+
 def _unpunctuated(sentence: Annotated) -> Annotated:
-    spans = [*((each.first, each.last) for each in sentence.mentions), *sentence.nouns]
-    inside = {at for first, last in spans for at in range(first, last + 1)}
-    inside.update(sentence.unknown)
+    inside = {at for first, last in _spans(sentence) for at in range(first, last + 1)}
     is_kept = [at in inside or word not in ',.;:!?"()' for at, word in enumerate(sentence.words)]
     if not any(is_kept):
         return sentence
-    places = list(accumulate(is_kept, initial=0))
+    words = [word for word, kept in zip(sentence.words, is_kept, strict=True) if kept]
+    return _moved(sentence, words, list(accumulate(is_kept, initial=0)))
+
+
+def _moved(sentence: Annotated, words: Sequence[str], places: Sequence[int]) -> Annotated:
+    """With other `words`, among which its word `i` is at `places[i]`."""
     return sentence._replace(
-        words=[word for word, kept in zip(sentence.words, is_kept, strict=True) if kept],
+        words=words,
         mentions=[
             m._replace(first=places[m.first], last=places[m.last]) for m in sentence.mentions
         ],

@@ -83,6 +83,7 @@ class Recipe(HeadSettings):
     entity_free: float = Field(0.0, ge=0, le=1)
     fragments: float = Field(0.0, ge=0, le=1)
     resplit: float = Field(0.0, ge=0, le=1)
+    rejoin: float = Field(0.0, ge=0, le=1)
     punctuate: float = Field(0.0, ge=0, le=1)
     typos: float = Field(0.0, ge=0, le=1)
     invented: float = Field(0.0, ge=0, le=1)
