@@ -98,7 +98,9 @@ TRAIN_TWELVE = $(TRAIN) $(MULTI)/train/*.jsonl starter-data/everyday.jsonl --rec
 multilingual: .venv/dev-installed $(MULTI)/multilingual-minilm $(MULTI)/mentions.jsonl
 	$(TRAIN_TWELVE) --encoder $(MULTI)/multilingual-minilm --output runs/multilingual-first
 	$(TRAIN_TWELVE) --from runs/multilingual-first --set seed=2 --set learning_rate=1.6e-4 \
-		--set head_learning_rate=1e-3 --output runs/multilingual
+		--set head_learning_rate=1e-3 --output runs/multilingual-second
+	$(TRAIN_TWELVE) --from runs/multilingual-second --set seed=3 --set learning_rate=1.2e-4 \
+		--set head_learning_rate=8e-4 --output runs/multilingual
 	$(BIN)/spanlore export runs/multilingual --precision static --output src/spanlore/multilingual
 
 $(BIN)/python:

@@ -80,6 +80,16 @@ def test_types_by_name_find_a_name_beside_a_verb(ner, text, name):
     assert name in found(ner.tag(text, lang="es", types=["person", "city"]))
 
 
+def test_chinese_in_longer_words(cli, file):
+    words = ["作家", "鲁迅", "出生", "于", "绍兴", "。"]
+    path = file("words.conll", "".join(f"{word}\tO\n" for word in words))
+    types = "person, location"
+    (record,) = cli(
+        "tag", "--lang", "zh", "--types", types, "--format", "jsonl", "--input", path
+    ).records
+    assert [each["text"] for each in record["entities"]] == ["鲁迅", "绍兴"]
+
+
 def test_farsi_in_arabic_letter_forms(ner):
     assert list(found(ner.tag("علي كريمي در تهران بازي كرد", lang="fa"))) == ["علي كريمي", "تهران"]
 
