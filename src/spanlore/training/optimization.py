@@ -11,6 +11,7 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
 from accelerate.state import AcceleratorState
 from torch import Tensor, distributed
+from torch.nn.utils import clip_grads_with_norm_, get_total_norm
 
 from spanlore.errors import SpanloreError
 from spanlore.networks.cpu_training import tune_for_bf16
@@ -98,10 +99,13 @@ class Stepper:
         if not loss.requires_grad:  # Only the rescorer learns, and the batch has no entries.
             return of_batch
         self._accelerator.backward(loss)
-        limit = self._recipe.clip_norm or math.inf
-        norm = self._accelerator.clip_grad_norm_(self._objective.parameters(), limit)
+        self._accelerator.unscale_gradients()
+        weights = [each for each in self._objective.parameters() if each.grad is not None]
+        norm = get_total_norm(each.grad for each in weights)
         if not norm.isfinite() and self.scaler is None:  # In fp16 the scaler skips such a step.
             return math.nan
+        if self._recipe.clip_norm and norm > self._recipe.clip_norm:
+            clip_grads_with_norm_(weights, self._recipe.clip_norm, norm)
         self._optimizer.step()
         return of_batch
 
