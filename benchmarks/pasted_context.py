@@ -1,0 +1,57 @@
+"""Scores and speed of the models that nlpeople.sh trains. The first is the others' baseline.
+
+python benchmarks/pasted_context.py DATA/multiconer2 runs/{crf,raner,nlpeople,vectors} --kb kb
+"""
+
+import argparse
+import statistics
+from functools import partial
+from pathlib import Path
+
+from knowledge_speed import ROUNDS, rates, texts_of
+
+import spanlore
+from spanlore.runtime.loading import find_model
+
+
+def load(path, kb):
+    contexts = {each.context.context for each in find_model(path).manifest.members}
+    return spanlore.load(path, kb=None if contexts == {"none"} else kb)
+
+
+def with_interval(value, interval):
+    return f"{100 * value:.1f} ({100 * interval[0]:.1f} to {100 * interval[1]:.1f})"
+
+
+def score(loaders, path):
+    gold, baseline = list(spanlore.read(path)), None
+    for name, loader in loaders.items():
+        predicted = list(loader().tag_many(gold))
+        scores = spanlore.evaluate(gold, predicted, against=baseline)
+        line = f"macro-F1 {with_interval(scores.macro.f1, scores.intervals['macro'])}"
+        line += f", unlabelled F1 {100 * scores.unlabelled.f1:.1f}"
+        if baseline:
+            lead = scores.differences["macro"]
+            line += f", lead {with_interval(lead.difference, lead.interval)}"
+        baseline = baseline or predicted
+        print(f"{path.stem:<14}{name:<10}{line}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with en_dev.conll")
+    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("--kb", type=Path, required=True)
+    arguments = parser.parse_args()
+    loaders = {path.name: partial(load, path, arguments.kb) for path in arguments.models}
+    for name in ("en_dev", "en_dev_typos"):
+        score(loaders, arguments.data / f"{name}.conll")
+    texts = texts_of(arguments.data / "en_dev.conll")
+    # Loading anew empties the caches.
+    rounds = [rates({name: each() for name, each in loaders.items()}, texts) for _ in range(ROUNDS)]
+    for name in loaders:
+        print(f"{name:<10}{statistics.median(each[name] for each in rounds):5.0f} sentences/s")
+
+
+if __name__ == "__main__":
+    main()
