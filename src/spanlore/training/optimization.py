@@ -1,6 +1,8 @@
 """One step of gradient descent, in one process or in several that `accelerate launch` started."""
 
 import atexit
+import gc
+import importlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,7 +40,9 @@ class ProcessGroup:
         """The group, and this process's own device."""
         if launched_rank() is None:
             return cls(), device
-        if not distributed.is_initialized():  # A group that is left open can abort the exit.
+        if not distributed.is_initialized():
+            # Imported any later, it would hold on to the group in its functions' defaults.
+            importlib.import_module("torch.distributed.nn")
             atexit.register(_leave)
         state = PartialState(cpu=device.type == "cpu", timeout=_PATIENCE)
         own = device if device.type == "cpu" else state.device
@@ -157,5 +161,7 @@ def _parameter_groups(network: MemberNetwork, recipe: Recipe) -> list[dict[str, 
 
 
 def _leave() -> None:
+    """The group's threads end only with its last reference. One that is left can abort an exit."""
     if distributed.is_initialized():
+        gc.collect()
         distributed.destroy_process_group()
