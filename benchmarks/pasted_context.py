@@ -5,13 +5,14 @@ python benchmarks/pasted_context.py DATA/multiconer2 runs/{crf,raner,nlpeople,ve
 
 import argparse
 import statistics
+import time
 from functools import partial
 from pathlib import Path
 
-from knowledge_speed import ROUNDS, rates, texts_of
-
 import spanlore
 from spanlore.runtime.loading import find_model
+
+ROUNDS, BATCH = 3, 256
 
 
 def load(path, kb):
@@ -37,6 +38,17 @@ def score(loaders, path):
         print(f"{path.stem:<14}{name:<10}{line}", flush=True)
 
 
+def rates(models, texts):
+    """The systems take turns at each batch, so that a slow second hits them all."""
+    seconds = dict.fromkeys(models, 0.0)
+    for start in range(0, len(texts), BATCH):
+        for name, model in models.items():
+            started = time.perf_counter()
+            list(model.tag_many(texts[start : start + BATCH]))
+            seconds[name] += time.perf_counter() - started
+    return {name: len(texts) / each for name, each in seconds.items()}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with en_dev.conll")
@@ -46,7 +58,7 @@ def main():
     loaders = {path.name: partial(load, path, arguments.kb) for path in arguments.models}
     for name in ("en_dev", "en_dev_typos"):
         score(loaders, arguments.data / f"{name}.conll")
-    texts = texts_of(arguments.data / "en_dev.conll")
+    texts = [each.text for each in spanlore.read(arguments.data / "en_dev.conll")]
     # Loading anew empties the caches.
     rounds = [rates({name: each() for name, each in loaders.items()}, texts) for _ in range(ROUNDS)]
     for name in loaders:
