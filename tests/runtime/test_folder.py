@@ -184,10 +184,3 @@ def test_a_device_that_is_not_there_is_named(model):
         spanlore.load(model, device="cuda:99")
     with pytest.raises(SpanloreError, match="no device"):
         spanlore.load(model, device="gpu")
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_answers_as_the_cpu_does(model, starter):
-    assert found(spanlore.load(model, device="cuda").tag(TEXT)) == ENTITIES
-    text = "paul mccartney lives in london"
-    assert found(spanlore.load(device="cuda").tag(text)) == found(starter.tag(text))

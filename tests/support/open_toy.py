@@ -93,7 +93,7 @@ def write_world(folder):
     return world
 
 
-def train(output, world, *, resume=False, **settings):
+def train(output, world, *, resume=False, device="cpu", **settings):
     spanlore.train(
         labelled(40),
         dev=labelled(8, seed=2),
@@ -103,7 +103,7 @@ def train(output, world, *, resume=False, **settings):
         kb=world.kb,
         settings=SETTINGS | {"mentions": str(world.mentions)} | settings,
         resume=resume,
-        device="cpu",
+        device=device,
     )
     return output
 

@@ -40,7 +40,9 @@ def sentences(count, seed=0):
     return documents
 
 
-def train(output, encoder, *, recipe="fast", resume=False, data=None, kb=None, **settings):
+def train(
+    output, encoder, *, recipe="fast", resume=False, data=None, kb=None, device="cpu", **settings
+):
     spanlore.train(
         data or sentences(120),
         dev=sentences(30, seed=1),
@@ -50,7 +52,7 @@ def train(output, encoder, *, recipe="fast", resume=False, data=None, kb=None, *
         kb=kb,
         settings=SETTINGS | settings,
         resume=resume,
-        device="cpu",
+        device=device,
     )
     return output
 

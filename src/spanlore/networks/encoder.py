@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer, pre_tokenizers
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
@@ -17,6 +18,7 @@ from spanlore.errors import SpanloreError, first_line
 
 # These keys name code to fetch or paths on the training machine, so they are never stored or read.
 _DROPPED_KEYS = ("auto_map", "attn_implementation", "experts_implementation", "name_or_path")
+_GPU_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Encoder(nn.Module):
@@ -38,7 +40,8 @@ class Encoder(nn.Module):
             return cls(AutoModel.from_config(settings, trust_remote_code=False).float())
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
-        vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        with attention_kernels(ids.device):
+            vectors: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
         return vectors
 
     @property
@@ -80,6 +83,11 @@ class Encoder(nn.Module):
 
     def freeze_embeddings(self) -> None:
         self.embeddings.requires_grad_(False)
+
+
+def attention_kernels(device: torch.device) -> AbstractContextManager[object]:
+    """Rules out cuDNN's kernel. It is compiled for each shape of batch, and shapes seldom recur."""
+    return sdpa_kernel(_GPU_ATTENTION) if device.type == "cuda" else nullcontext()
 
 
 @dataclass(frozen=True)

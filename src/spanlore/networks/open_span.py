@@ -16,7 +16,7 @@ from torch.nn import functional
 from spanlore.errors import SpanloreError
 from spanlore.features.cases import Case
 from spanlore.heads.head import Head
-from spanlore.networks.encoder import Encoder
+from spanlore.networks.encoder import Encoder, attention_kernels
 from spanlore.networks.head import NEVER
 from spanlore.networks.word_span import WordSpan
 
@@ -45,8 +45,9 @@ class ExitEncoder(Encoder):
             # Otherwise every layer converts to float32 and back, which is slow on a CPU.
             vectors, padding = vectors.bfloat16(), None if padding is None else padding.bfloat16()
         layers = self.model.encoder.layer
-        for layer in layers[: max(len(layers) // 2, 1)] if fast else layers:
-            vectors = layer(vectors, padding)
+        with attention_kernels(ids.device):
+            for layer in layers[: max(len(layers) // 2, 1)] if fast else layers:
+                vectors = layer(vectors, padding)
         return vectors + self.exit(vectors) if fast else vectors
 
 
