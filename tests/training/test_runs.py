@@ -3,6 +3,7 @@ import math
 import shutil
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ import spanlore
 from spanlore import SpanloreError
 from spanlore.runtime.folder import ModelFolder
 from spanlore.storage.folders import writing_to
+from spanlore.training import run
+from spanlore.training.loop import Loop
 from spanlore.training.objective import Objective
 
 SETTINGS = {"epochs": 3, "dropout": 0.2, "checkpoint_minutes": 0, "export": "none"}
@@ -102,6 +105,27 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, encoder):
     dev = toy.sentences(30, seed=1)
     assert spanlore.evaluate(dev, spanlore.load(tmp_path).tag_many(dev)).macro.f1 == max(scores)
     assert f"Epoch {run.best_epoch} was chosen" in (tmp_path / "README.md").read_text()
+
+
+@pytest.mark.parametrize("precision", ["no", "bf16"])
+def test_training_frees_its_weights_before_calibration_loads_the_best(
+    tmp_path, encoder, monkeypatch, precision
+):
+    weights, alive, train, calibrated = [], [], Loop.run, run.calibrated
+
+    def watched(loop):
+        weights.extend(map(weakref.ref, loop.network.parameters()))
+        return train(loop)
+
+    def counted(*arguments):
+        alive.append(sum(each() is not None for each in weights))
+        return calibrated(*arguments)
+
+    monkeypatch.setattr(Loop, "run", watched)
+    monkeypatch.setattr(run, "calibrated", counted)
+    toy.train(tmp_path, encoder, epochs=1, export="none", mixed_precision=precision)
+    assert weights
+    assert alive == [0]
 
 
 def test_a_small_data_set_gets_more_epochs(tmp_path, encoder):

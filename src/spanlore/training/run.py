@@ -1,5 +1,6 @@
 """One member's run: from checked data to a published model folder."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -120,6 +121,9 @@ def run_member(
         )
         folder = processes.broadcast(RunFolder(output, manifest))
         position = _loop(data, recipe, start, folder, device, processes).run()
+        # Calibration, or the next member, would otherwise load beside these weights.
+        del start
+        gc.collect()
         _publish_best(data, recipe, output, device, position, is_whole_model=is_whole_model)
     processes.broadcast(None)
 
