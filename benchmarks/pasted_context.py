@@ -1,6 +1,7 @@
 """Scores and speed of the models that nlpeople.sh trains. The first is the others' baseline.
 
-python benchmarks/pasted_context.py DATA/multiconer2 runs/{crf,raner,nlpeople,vectors} --kb kb
+python benchmarks/pasted_context.py DATA/multiconer2 runs/{crf,raner,nlpeople,aliases,vectors} \\
+    --kb kb
 """
 
 import argparse
